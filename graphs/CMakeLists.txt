@@ -1,0 +1,3 @@
+add_library(tilepipe_graphs OBJECT
+  grid.c layout.c move.c plan.c print.c region.c ring.c route.c status.c)
+tilepipe_configure(tilepipe_graphs)

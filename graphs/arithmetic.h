@@ -1,0 +1,37 @@
+#ifndef TP_GRAPHS_ARITHMETIC_H
+#define TP_GRAPHS_ARITHMETIC_H
+
+#include <stdint.h>
+
+#define TP_KIB INT64_C(1024)
+#define TP_MIB (1024 * TP_KIB)
+
+static inline int64_t tp_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t tp_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t tp_clamp(int64_t value, int64_t low, int64_t high)
+{
+    return tp_min(tp_max(value, low), high);
+}
+
+/* For a > 0 and b > 0. Cannot overflow. */
+static inline int64_t tp_ceil_div(int64_t a, int64_t b)
+{
+    return a <= b ? 1 : (a - 1) / b + 1;
+}
+
+/* For a, b >= 0: their product, or INT64_MAX if that overflows. */
+static inline int64_t tp_saturating_mul(int64_t a, int64_t b)
+{
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+}
+
+#endif

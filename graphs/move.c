@@ -1,0 +1,112 @@
+#include "graphs/move.h"
+
+#include <stdbool.h>
+
+static int64_t leading_stride(const struct tp_move *move, struct tp_dim dim)
+{
+    return move->hints & TP_MOVE_DST_LEADS ? dim.dst : dim.src;
+}
+
+static int64_t trailing_stride(const struct tp_move *move, struct tp_dim dim)
+{
+    return move->hints & TP_MOVE_DST_LEADS ? dim.src : dim.dst;
+}
+
+void tp_move_simplify(struct tp_move *move)
+{
+    struct tp_dim sorted[TP_MOVE_DIMS];
+    int used = 0;
+    for (int d = 0; d < TP_MOVE_DIMS; d++) {
+        const struct tp_dim dim = move->dim[d];
+        move->dim[d] = (struct tp_dim){.count = 1};
+        if (dim.count == 1)
+            continue;
+        int at = used++;
+        for (; at > 0 && leading_stride(move, sorted[at - 1]) > leading_stride(move, dim); at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = dim;
+    }
+
+    int kept = 0;
+    for (int d = 0; d < used; d++) {
+        const struct tp_dim dim = sorted[d];
+        struct tp_dim *last = &move->dim[kept > 0 ? kept - 1 : 0];
+        if (kept == 0 && dim.src == move->width && dim.dst == move->width)
+            move->width *= dim.count;
+        else if (kept > 0 && dim.src == last->src * last->count &&
+                 dim.dst == last->dst * last->count)
+            last->count *= dim.count;
+        else
+            move->dim[kept++] = dim;
+    }
+}
+
+int tp_move_cross(const struct tp_move *move)
+{
+    if (leading_stride(move, move->dim[0]) == move->width)
+        for (int d = 1; d < TP_MOVE_DIMS; d++)
+            if (trailing_stride(move, move->dim[d]) == move->width)
+                return d;
+    return 0;
+}
+
+struct tp_grid tp_move_grid(const struct tp_move *move)
+{
+    struct tp_grid grid;
+    grid.extent[0] = grid.span[0] = move->width;
+    for (int d = 0; d < TP_MOVE_DIMS; d++)
+        grid.extent[d + 1] = grid.span[d + 1] = move->dim[d].count;
+    return grid;
+}
+
+static bool is_pitch(struct tp_dim dim)
+{
+    return dim.src <= INT32_MAX && dim.dst <= INT32_MAX;
+}
+
+/* A 3D copy names the distance between slices in whole rows. */
+static bool stacks(int64_t rows, int64_t row_stride, int64_t slice_stride)
+{
+    return slice_stride % row_stride == 0 && slice_stride / row_stride >= rows &&
+           slice_stride <= INT32_MAX;
+}
+
+struct tp_grid tp_move_copy_calls(const struct tp_move *move)
+{
+    struct tp_grid grid = tp_move_grid(move);
+    const struct tp_dim row = move->dim[0], slice = move->dim[1];
+    int64_t *span = &grid.span[1];
+
+    if (slice.count > 1 && stacks(row.count, row.src, slice.src) &&
+        stacks(row.count, row.dst, slice.dst)) {
+        span[2] = span[3] = 1;
+        return grid;
+    }
+    int longest = 0;
+    for (int d = 0; d < TP_MOVE_DIMS; d++) {
+        if (!is_pitch(move->dim[d]))
+            span[d] = 1;
+        if (span[d] > span[longest])
+            longest = d;
+    }
+    for (int d = 0; d < TP_MOVE_DIMS; d++)
+        if (d != longest)
+            span[d] = 1;
+    return grid;
+}
+
+struct tp_move tp_move_part(const struct tp_move *move, const struct tp_grid *grid, int64_t index)
+{
+    const struct tp_cell cell = tp_grid_cell(grid, index);
+    struct tp_move part = *move;
+    part.src += (uintptr_t)cell.first[0];
+    part.dst += (uintptr_t)cell.first[0];
+    part.width = cell.size[0];
+    for (int d = 0; d < TP_MOVE_DIMS; d++) {
+        part.src += (uintptr_t)(cell.first[d + 1] * move->dim[d].src);
+        part.dst += (uintptr_t)(cell.first[d + 1] * move->dim[d].dst);
+        part.dim[d].count = cell.size[d + 1];
+    }
+    tp_move_simplify(&part);
+    return part;
+}

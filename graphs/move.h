@@ -1,0 +1,62 @@
+/* A move is what one task does to memory: it copies `width` bytes at every point of a box of up to
+ * four strided dimensions. Copies, transposes and block-cyclic scatters differ only in strides. */
+#ifndef TP_GRAPHS_MOVE_H
+#define TP_GRAPHS_MOVE_H
+
+#include "graphs/grid.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { TP_MOVE_DIMS = TP_GRID_DIMS - 1 };
+
+enum tp_move_hint {
+    TP_MOVE_DST_LEADS = 1,    /* follow the destination's order in memory, not the source's */
+    TP_MOVE_OVER_LINK = 2,    /* the leading side is across PCIe */
+    TP_MOVE_BYPASS_CACHE = 4, /* no core will read the destination soon */
+};
+
+struct tp_dim {
+    int64_t count;
+    int64_t src, dst; /* strides in bytes */
+};
+
+struct tp_move {
+    uintptr_t src, dst;
+    int64_t width;
+    struct tp_dim dim[TP_MOVE_DIMS]; /* unused ones come last, with a count of 1 */
+    uint64_t hints;
+};
+
+/* Orders the dimensions as the leading side lies in memory, and merges those that continue one
+ * another. The other calls expect a simplified move. */
+void tp_move_simplify(struct tp_move *move);
+
+static inline int64_t tp_move_runs(const struct tp_move *move)
+{
+    return move->dim[0].count * move->dim[1].count * move->dim[2].count * move->dim[3].count;
+}
+
+static inline int64_t tp_move_bytes(const struct tp_move *move)
+{
+    return move->width * tp_move_runs(move);
+}
+
+/* In a transpose, dimension 0 is contiguous on the leading side and another one on the other side.
+ * Returns that other one, or 0 if the move is no transpose. */
+int tp_move_cross(const struct tp_move *move);
+
+/* A grid over the width and the dimensions, with one cell for the whole move. */
+struct tp_grid tp_move_grid(const struct tp_move *move);
+
+/* A grid whose cells are what a copy engine takes in one call: one, two or three dimensions. */
+struct tp_grid tp_move_copy_calls(const struct tp_move *move);
+
+/* The part of a move in one cell of its grid, simplified. */
+struct tp_move tp_move_part(const struct tp_move *move, const struct tp_grid *grid, int64_t index);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,97 @@
+/* A plan is a transfer as plain data: tasks, each after the tasks that it names. */
+#ifndef TP_GRAPHS_PLAN_H
+#define TP_GRAPHS_PLAN_H
+
+#include "graphs/arithmetic.h"
+#include "graphs/region.h"
+
+/* Where some bytes really are, whatever their layout claims. */
+struct tp_place {
+    tp_memory memory;
+    int gpu;             /* of device memory */
+    bool straddles;      /* pageable as a whole but pinned at its start, so drivers refuse it */
+    uint64_t allocation; /* tells memory apart from what had its address before */
+};
+
+/* A queue that runs tasks, as the planner sees it. */
+struct tp_worker {
+    int device, gpu;
+};
+
+enum tp_ring_kind { TP_RING_PINNED, TP_RING_SCRATCH, TP_RING_KINDS };
+
+/* Staging memory is lent in chunks, and no slot is larger than one. */
+#define TP_CHUNK_BYTES (4 * TP_MIB)
+enum { TP_RING_MAX_CHUNKS = 8 };
+
+/* Lends up to `wanted` chunks for as long as the plan runs, and returns how many. */
+typedef int tp_lend_fn(void *lender, int worker, enum tp_ring_kind kind, int wanted,
+                       uintptr_t chunks[]);
+
+struct tp_plan_request {
+    const tp_transfer *transfer; /* with a valid shape */
+    struct tp_place place[TP_SIDES][TP_MAX_DEVICES];
+    struct tp_worker workers[TP_MAX_DEVICES];
+    int worker_count;
+    bool fuse;
+    int ring_chunks; /* the most that one ring may ask for */
+    tp_lend_fn *lend;
+    void *lender;
+};
+
+enum tp_engine { TP_ENGINE_CPU, TP_ENGINE_COPY, TP_ENGINE_KERNEL };
+
+enum tp_task_kind {
+    TP_TASK_PACK,
+    TP_TASK_H2D,
+    TP_TASK_D2H,
+    TP_TASK_COPY,
+    TP_TASK_TRANSPOSE,
+    TP_TASK_UNPACK,
+    TP_TASK_KINDS
+};
+
+enum tp_edge {
+    TP_EDGE_DATA,  /* from the task that fills the slot that this one reads */
+    TP_EDGE_REUSE, /* from the last task that read the slot that this one fills */
+    TP_EDGES
+};
+
+enum { TP_NONE = -1 };
+
+/* Has no padding, so plans can be compared as bytes. */
+struct tp_task {
+    struct tp_move move;
+    struct tp_region region;
+    enum tp_task_kind kind;
+    enum tp_engine engine;
+    int32_t worker;
+    int32_t after[TP_EDGES]; /* earlier tasks of the same worker, or TP_NONE */
+    int32_t slot;            /* that it fills, or TP_NONE if it writes the destination */
+};
+
+/* The longest way: pack, copy, transpose, copy. */
+enum { TP_MAX_HOPS = 4 };
+
+/* Points into itself, so it cannot be copied. */
+struct tp_plan {
+    struct tp_task *tasks;
+    int32_t count, capacity;
+    int32_t pieces;                  /* chains of tasks from source to destination */
+    uint32_t workers;                /* a bit for each one that has tasks */
+    bool cpu_reads;                  /* some piece starts on the CPU */
+    bool cpu_writes;                 /* some piece ends on the CPU */
+    bool device_writes;              /* some piece ends on a device */
+    bool lacks_staging;              /* some pageable memory is left to the driver's own copy */
+    struct tp_task few[TP_MAX_HOPS]; /* a plan of one piece needs no allocation */
+};
+
+/* Call tp_plan_release() afterwards, also on failure. */
+tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *request);
+void tp_plan_release(struct tp_plan *plan);
+
+const char *tp_task_name(enum tp_task_kind kind);
+void tp_plan_print(const struct tp_plan *plan, const struct tp_plan_request *request,
+                   tp_plan_format format, FILE *out);
+
+#endif

@@ -1,0 +1,68 @@
+/* Cutting and fusing. A region is a regular pattern of tiles that all go from one part of the
+ * source to one part of the destination. Fused tiles are never visited one by one, so the cost of
+ * a cut follows the number of regions, not the size of the matrix. */
+#ifndef TP_GRAPHS_REGION_H
+#define TP_GRAPHS_REGION_H
+
+#include "graphs/layout.h"
+#include "graphs/move.h"
+
+enum tp_axis { TP_ROWS, TP_COLS, TP_AXES }; /* of the source */
+
+/* `count` stretches of `length` indices, the first at `start`, `stride` apart. */
+struct tp_run {
+    int64_t start, length, count, stride;
+};
+
+struct tp_region {
+    struct tp_run run[TP_AXES];
+};
+
+/* Where a region's elements lie. Dimension 2a steps within a stretch of axis a, and 2a + 1 between
+ * its stretches. */
+struct tp_view {
+    uintptr_t address;
+    int64_t stride[TP_MOVE_DIMS];
+};
+
+/* Walks one axis, from edge to edge of both layouts' blocks and of tiles that stay apart. */
+struct tp_axis_cut {
+    tp_cycle cycle[TP_SIDES];
+    int64_t size;
+    int64_t tile;   /* 0 if tiles are fused */
+    int64_t period; /* after which the edges and owners repeat */
+    int64_t next;
+    struct tp_run ragged; /* a last, short stretch that is still to come, if its length is not 0 */
+};
+
+struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse);
+bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run);
+
+/* A lower bound on the number of runs, found without walking. */
+int64_t tp_axis_cut_least_runs(const struct tp_axis_cut *cut);
+
+static inline int64_t tp_region_elements(const struct tp_region *region)
+{
+    const struct tp_run rows = region->run[TP_ROWS], cols = region->run[TP_COLS];
+    return rows.length * rows.count * cols.length * cols.count;
+}
+
+int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side);
+
+struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
+                              enum tp_side side);
+
+/* The region packed without gaps at `address`, in the order in which `side` holds it. */
+struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,
+                                     enum tp_side side, uintptr_t address);
+
+struct tp_move tp_region_move(const struct tp_region *region, int64_t elem_size,
+                              const struct tp_view *from, const struct tp_view *to, uint64_t hints);
+
+/* Cuts a region into pieces of at most `bytes`, each as contiguous as can be on `side`. */
+struct tp_grid tp_region_grid(const struct tp_region *region, const tp_transfer *transfer,
+                              enum tp_side side, int64_t bytes);
+struct tp_region tp_region_piece(const struct tp_region *region, const tp_transfer *transfer,
+                                 enum tp_side side, const struct tp_grid *grid, int64_t index);
+
+#endif

@@ -1,0 +1,227 @@
+#include "graphs/route.h"
+
+#include "graphs/status.h"
+#include "graphs/tuning.h"
+
+/* How a worker's GPU gets at some memory, nearest first. */
+enum reach {
+    LOCAL,    /* its own memory */
+    REMOTE,   /* another GPU's or managed memory: by copy engine only */
+    MAPPED,   /* pinned host memory: by copy engine or kernel */
+    PAGEABLE, /* through a pinned slot, or slowly by the driver */
+};
+
+struct end {
+    enum reach reach;
+    struct tp_view view;
+};
+
+struct router {
+    struct tp_route *route;
+    const struct tp_region *region;
+    const struct tp_plan_request *request;
+    struct tp_rings *rings;
+    struct end end[TP_SIDES];
+    bool staged;
+};
+
+static enum reach reach_of(const struct tp_place *place, int gpu)
+{
+    switch (place->memory) {
+    case TP_MEMORY_PAGEABLE:
+        return PAGEABLE;
+    case TP_MEMORY_PINNED:
+        return MAPPED;
+    case TP_MEMORY_DEVICE:
+        return place->gpu == gpu ? LOCAL : REMOTE;
+    case TP_MEMORY_MANAGED:
+        break;
+    }
+    return REMOTE;
+}
+
+static bool is_host(enum reach reach)
+{
+    return reach >= MAPPED;
+}
+
+static bool kernels_reach(enum reach reach)
+{
+    return reach == LOCAL || reach == MAPPED;
+}
+
+static int worker_for(const struct tp_plan_request *request, const int part[TP_SIDES])
+{
+    for (int side = TP_DST; side >= TP_SRC; side--) {
+        const int owner = tp_side_layout(request->transfer, (enum tp_side)side)->owner[part[side]];
+        for (int w = 0; w < request->worker_count; w++)
+            if (request->workers[w].device == owner)
+                return w;
+    }
+    return 0;
+}
+
+static uint64_t led_by(enum tp_side side)
+{
+    return side == TP_DST ? TP_MOVE_DST_LEADS : 0;
+}
+
+static struct tp_view packed(const struct router *router, enum tp_side side)
+{
+    return tp_region_packed_view(router->region, router->request->transfer, side, 0);
+}
+
+static bool suits_copy_engine(const struct router *router, const struct tp_view *from,
+                              const struct tp_view *to, uint64_t hints)
+{
+    const struct tp_move move =
+        tp_region_move(router->region, router->request->transfer->elem_size, from, to, hints);
+    const struct tp_grid calls = tp_move_copy_calls(&move);
+    const int64_t count = tp_grid_cells(&calls);
+    if (count > 1 && tp_move_bytes(&move) / count < TP_BYTES_PER_COPY_CALL)
+        return false;
+    return move.width >= TP_NARROW_BYTES || tp_move_runs(&move) < TP_NARROW_RUNS;
+}
+
+static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind)
+{
+    return tp_rings_get(router->rings, router->request, router->route->worker, kind,
+                        router->staged);
+}
+
+static void add_hop(struct tp_route *route, enum tp_task_kind kind, enum tp_engine engine,
+                    uint64_t hints)
+{
+    route->hop[route->hops++] = (struct tp_hop){.kind = kind, .engine = engine, .hints = hints};
+}
+
+/* Makes the latest hop end in a slot, from which the next one will read. */
+static void add_slot(struct tp_route *route, struct tp_ring *ring, enum tp_side order)
+{
+    route->hop[route->hops - 1].ring = ring;
+    route->hop[route->hops - 1].order = order;
+    route->piece_bytes = tp_min(route->piece_bytes, ring->slot_bytes);
+}
+
+static enum tp_task_kind copy_kind(enum reach from, enum reach to)
+{
+    if (is_host(from) == is_host(to))
+        return TP_TASK_COPY;
+    return is_host(from) ? TP_TASK_H2D : TP_TASK_D2H;
+}
+
+static enum tp_task_kind direct_kind(const struct router *router, enum reach from, enum reach to)
+{
+    return router->request->transfer->op == TP_TRANSPOSE ? TP_TASK_TRANSPOSE : copy_kind(from, to);
+}
+
+/* Whether to move the bytes in their own order and rearrange them in scratch memory, which keeps
+ * the link's time off the GPU's cores. */
+static bool wants_scratch(const struct router *router)
+{
+    const tp_transfer *transfer = router->request->transfer;
+    const enum tp_side side = router->route->far_side;
+    const struct end *far = &router->end[side];
+    if (far->reach == LOCAL)
+        return false;
+    if (!kernels_reach(router->end[TP_SRC].reach) || !kernels_reach(router->end[TP_DST].reach))
+        return transfer->op == TP_TRANSPOSE;
+    if (router->request->fuse && tp_transfer_bytes(transfer) <= TP_MAPPED_KERNEL_BYTES)
+        return false;
+    const struct tp_view slot = packed(router, side);
+    return suits_copy_engine(router, &far->view, &slot, 0);
+}
+
+/* Adds the hops that the GPU makes. */
+static void add_device_hops(const struct router *router)
+{
+    struct tp_route *route = router->route;
+    const struct end *src = &router->end[TP_SRC], *dst = &router->end[TP_DST];
+    const uint64_t hints = led_by(route->far_side);
+    const enum tp_task_kind kind = direct_kind(router, src->reach, dst->reach);
+
+    if (suits_copy_engine(router, &src->view, &dst->view, hints)) {
+        add_hop(route, kind, TP_ENGINE_COPY, hints);
+        return;
+    }
+    struct tp_ring *scratch = wants_scratch(router) ? ring_of(router, TP_RING_SCRATCH) : NULL;
+    if (scratch) {
+        if (src->reach != LOCAL) {
+            add_hop(route, copy_kind(src->reach, LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
+            add_slot(route, scratch, TP_SRC);
+        }
+        add_hop(route, direct_kind(router, LOCAL, LOCAL), TP_ENGINE_KERNEL, hints);
+        if (dst->reach != LOCAL) {
+            add_slot(route, scratch, TP_DST);
+            add_hop(route, copy_kind(LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
+        }
+    } else if (kernels_reach(src->reach) && kernels_reach(dst->reach)) {
+        add_hop(route, kind, TP_ENGINE_KERNEL,
+                hints | (src->reach != dst->reach ? TP_MOVE_OVER_LINK : 0));
+    } else {
+        add_hop(route, kind, TP_ENGINE_COPY, hints);
+    }
+}
+
+static uint64_t bypass_from(const struct router *router, int64_t bytes)
+{
+    return tp_transfer_bytes(router->request->transfer) >= bytes ? TP_MOVE_BYPASS_CACHE : 0;
+}
+
+/* Adds the GPU's hops, with a pinned slot standing in for the pageable side. */
+static void add_staged_hops(struct router *router, struct tp_ring *pinned)
+{
+    struct tp_route *route = router->route;
+    const enum tp_side side = route->far_side;
+    router->end[side] = (struct end){MAPPED, packed(router, side)};
+    if (side == TP_SRC) {
+        add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, bypass_from(router, TP_PACK_BYPASS_BYTES));
+        add_slot(route, pinned, side);
+    }
+    add_device_hops(router);
+    if (side == TP_DST) {
+        add_slot(route, pinned, side);
+        add_hop(route, TP_TASK_UNPACK, TP_ENGINE_CPU,
+                led_by(side) | bypass_from(router, TP_UNPACK_BYPASS_BYTES));
+    }
+}
+
+tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
+                          const struct tp_plan_request *request, struct tp_rings *rings)
+{
+    const tp_transfer *transfer = request->transfer;
+    const int part[TP_SIDES] = {tp_region_part(region, transfer, TP_SRC),
+                                tp_region_part(region, transfer, TP_DST)};
+    route->worker = worker_for(request, part);
+    route->hops = 0;
+    route->piece_bytes = INT64_MAX;
+    route->lacks_staging = false;
+
+    struct router router = {.route = route, .region = region, .request = request, .rings = rings};
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+        router.end[side] = (struct end){
+            reach_of(&request->place[side][part[side]], request->workers[route->worker].gpu),
+            tp_region_view(region, transfer, side)};
+    const enum reach src = router.end[TP_SRC].reach, dst = router.end[TP_DST].reach;
+    const enum tp_side far = route->far_side = dst > src ? TP_DST : TP_SRC;
+
+    if (is_host(src) && is_host(dst)) {
+        add_hop(route, direct_kind(&router, src, dst), TP_ENGINE_CPU, 0);
+        return TP_OK;
+    }
+    if (router.end[far].reach == PAGEABLE) {
+        router.staged = true;
+        struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED);
+        if (pinned) {
+            add_staged_hops(&router, pinned);
+            return TP_OK;
+        }
+        if (request->place[far][part[far]].straddles)
+            return tp_fail(TP_ERROR_MEMORY,
+                           "the host matrix is only partly pinned, so it must be staged, but no "
+                           "staging memory is free");
+        route->lacks_staging = true;
+    }
+    add_device_hops(&router);
+    return TP_OK;
+}

@@ -1,0 +1,40 @@
+#include "graphs/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Thread_local char message[TP_MESSAGE_BYTES];
+
+void tp_set_message(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+}
+
+const char *tp_error_message(void)
+{
+    return message;
+}
+
+const char *tp_status_text(tp_status status)
+{
+    switch (status) {
+    case TP_OK:
+        return "success";
+    case TP_ERROR_ARGUMENT:
+        return "invalid argument";
+    case TP_ERROR_LIMIT:
+        return "past a limit";
+    case TP_ERROR_MEMORY:
+        return "out of memory";
+    case TP_ERROR_NO_DEVICE:
+        return "no GPU";
+    case TP_ERROR_DEVICE:
+        return "device failure";
+    case TP_ERROR_CAPTURE:
+        return "the stream is captured";
+    }
+    return "unknown status";
+}

@@ -1,0 +1,25 @@
+/* Failing with a message. The function that knows the cause explains it; its callers pass it on. */
+#ifndef TP_GRAPHS_STATUS_H
+#define TP_GRAPHS_STATUS_H
+
+#include <tilepipe/status.h>
+
+enum { TP_MESSAGE_BYTES = 320 };
+
+void tp_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A macro, so that analysers see which status comes back. */
+#define tp_fail(status, ...) (tp_set_message(__VA_ARGS__), (status))
+
+#define tp_fail_memory(what) tp_fail(TP_ERROR_MEMORY, "out of memory for %s", what)
+#define tp_fail_null(name) tp_fail(TP_ERROR_ARGUMENT, "%s is NULL", name)
+
+/* Returns from the calling function if `call` fails. */
+#define TP_TRY(call)                     \
+    do {                                 \
+        const tp_status tried_ = (call); \
+        if (tried_ != TP_OK)             \
+            return tried_;               \
+    } while (0)
+
+#endif

@@ -1,0 +1,43 @@
+/* Every threshold that chooses a route or the size of a piece. docs/performance.md gives the
+ * behaviour of the hardware behind them. */
+#ifndef TP_GRAPHS_TUNING_H
+#define TP_GRAPHS_TUNING_H
+
+#include "graphs/arithmetic.h"
+
+/* The side of a tile when the caller names none. */
+#define TP_DEFAULT_NB (256)
+
+/* A copy engine spends about 10 ns on a run of bytes however short it is, and a kernel takes 3 us
+ * longer to start. So many narrow runs go by kernel. */
+#define TP_NARROW_BYTES (1024)
+#define TP_NARROW_RUNS (512)
+
+/* A copy that needs several calls must move this much in each to keep the link busy. */
+#define TP_BYTES_PER_COPY_CALL (4 * TP_MIB)
+
+/* Up to here, one kernel on mapped host memory beats a copy followed by a kernel. */
+#define TP_MAPPED_KERNEL_BYTES (512 * TP_KIB)
+
+/* A staged transfer is cut into about this many pieces, since the first and last overlap nothing.
+ * Below the least size, a piece's calls cost more than the overlap gains. */
+#define TP_STAGED_PIECES (16)
+#define TP_LEAST_SLOT_BYTES (256 * TP_KIB)
+
+/* Chunks in a ring. StarPU packs each slot on one worker, so it needs more slots in flight. */
+#define TP_STREAM_RING_CHUNKS (4)
+#define TP_STARPU_RING_CHUNKS (8)
+
+/* From this size of transfer on, packing and unpacking write around the cache. */
+#define TP_PACK_BYPASS_BYTES (16 * TP_MIB)
+#define TP_UNPACK_BYPASS_BYTES (2 * TP_MIB)
+
+/* What a staging thread claims at a time, and the least work that is worth waking one for. */
+#define TP_STRIP_BYTES (64 * TP_KIB)
+#define TP_WAKE_BYTES (256 * TP_KIB)
+
+/* How long a staging thread waits for the next piece before it sleeps: just over a slot's time on
+ * the link. Any longer takes cores from the caller's BLAS. */
+#define TP_LINGER_NS (150000)
+
+#endif

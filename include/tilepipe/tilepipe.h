@@ -1,0 +1,17 @@
+/** @file
+ * tilepipe moves matrices between host memory and GPUs, and changes their layout on the way.
+ *
+ * Describe a transfer (transfer.h) between two layouts (layout.h) and give it to a queue (queue.h).
+ * Every call may be made from any thread, and none ends the process.
+ */
+#ifndef TILEPIPE_TILEPIPE_H
+#define TILEPIPE_TILEPIPE_H
+
+#include <tilepipe/context.h>
+#include <tilepipe/layout.h>
+#include <tilepipe/memory.h>
+#include <tilepipe/queue.h>
+#include <tilepipe/status.h>
+#include <tilepipe/transfer.h>
+
+#endif

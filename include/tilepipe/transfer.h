@@ -1,0 +1,73 @@
+/** @file
+ * The one operation, dst = op(src), and three ways to start it.
+ *
+ * A transfer is given one or more queues of one context. It starts after the earlier work of all of
+ * them, and their later work starts after it. A device's tasks run on the first queue of that
+ * device, so give one for each device that holds data; without one, the first queue stands in.
+ *
+ * Only the destination's elements are written, never the padding between its columns. Source and
+ * destination must not share bytes. The description is copied, so it may be a temporary.
+ */
+#ifndef TILEPIPE_TRANSFER_H
+#define TILEPIPE_TRANSFER_H
+
+#include <tilepipe/layout.h>
+#include <tilepipe/memory.h>
+#include <tilepipe/queue.h>
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TP_MAX_QUEUES (2 * TP_MAX_DEVICES)
+#define TP_MAX_TASKS (1 << 20)
+
+typedef enum tp_op { TP_COPY, TP_TRANSPOSE } tp_op;
+
+typedef struct tp_transfer {
+    int64_t m, n;      /**< The source is m by n. If either is 0, nothing moves. */
+    int64_t elem_size; /**< Bytes in one element; any positive number. */
+    tp_op op;          /**< Under TP_TRANSPOSE the destination is n by m. */
+    int64_t nb;        /**< Rows and columns of a tile, before fusing; 0 chooses. */
+    tp_layout src, dst;
+} tp_transfer;
+
+/** Checks a transfer's sizes, cycles and leading dimensions, so that buffers can be sized from them
+ *  without overflow. It ignores pointers and owners. The calls below check all this themselves. */
+TP_API tp_status tp_transfer_check(const tp_transfer *transfer);
+
+/** Runs the transfer, and returns when it and the queues' earlier work are done.
+ *  Refused while a queue's stream is being captured. */
+TP_API tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[], int count);
+
+/** Submits the transfer and returns at once, even for pageable memory. Both matrices belong to the
+ *  transfer until it is done. `handle` may be NULL.
+ *
+ *  Under the StarPU executor, work that the caller puts directly on a queue's CUDA stream does not
+ *  wait for the transfer: wait for the handle first, or use tp_transfer_enqueue(). */
+TP_API tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const queues[],
+                                    int count, tp_handle *handle);
+
+/** Puts the transfer on the queues' streams under any executor, with the habits of CUDA's copies.
+ *  For device and pinned memory it returns at once. For pageable memory it waits for the queues'
+ *  earlier work, and returns when a source has been read or a destination filled.
+ *
+ *  `handle` may be NULL. It costs nothing until it is first waited on or tested, and then also
+ *  covers what was queued in between. */
+TP_API tp_status tp_transfer_enqueue(const tp_transfer *transfer, tp_queue *const queues[],
+                                     int count, tp_handle *handle);
+
+typedef enum tp_plan_format { TP_PLAN_TEXT, TP_PLAN_GRAPHVIZ } tp_plan_format;
+
+/** Prints the tasks and edges of a transfer, as if each device were a GPU with a queue and the
+ *  host's memory were `host_memory`, pageable or pinned. It needs no device and ignores the
+ *  layouts' pointers. A NULL `config` means that of tp_config_init(). */
+TP_API tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *config,
+                                        tp_memory host_memory, tp_plan_format format, FILE *out);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
