@@ -1,0 +1,20 @@
+add_library(tilepipe_codelets STATIC cpu.c)
+tilepipe_configure(tilepipe_codelets)
+
+function(add_cpu_variant name)
+  add_library(tilepipe_cpu_${name} OBJECT cpu_move.c)
+  tilepipe_configure(tilepipe_cpu_${name})
+  target_compile_definitions(tilepipe_cpu_${name} PRIVATE TP_CPU_MOVE=tp_cpu_move_${name})
+  target_compile_options(tilepipe_cpu_${name} PRIVATE -Wno-psabi ${ARGN})
+  target_sources(tilepipe_codelets PRIVATE $<TARGET_OBJECTS:tilepipe_cpu_${name}>)
+endfunction()
+
+add_cpu_variant(baseline)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_cpu_variant(avx2 -mavx2 -mprfchw)
+endif()
+
+if(TILEPIPE_CUDA)
+  target_sources(tilepipe_codelets PRIVATE kernels.cu)
+  target_link_libraries(tilepipe_codelets PUBLIC CUDA::cudart_static)
+endif()
