@@ -1,0 +1,35 @@
+tilepipe_add_shared_library(tilepipe tilepipe
+  arena.c config.c context.c event.c info.c job.c memory.c pool.c print_plan.c progress.c queue.c
+  thread.c transfer.c
+  device/host.c device/host_graph.c device/host_memory.c device/host_stream.c
+  starpu/executor.c starpu/runtime.c starpu/tasks.c
+  stream/executor.c stream/graph_cache.c stream/issue.c stream/lanes.c)
+target_include_directories(tilepipe PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(tilepipe PRIVATE
+  TP_VERSION="${PROJECT_VERSION}" TP_STARPU_VERSION="${STARPU_VERSION}")
+target_link_libraries(tilepipe PRIVATE
+  tilepipe_graphs tilepipe_codelets PkgConfig::STARPU Threads::Threads)
+
+tilepipe_add_shared_library(tilepipe_magma magma
+  magma/blocked.c magma/copy.c magma/memory.c magma/precisions.c magma/queue.c magma/report.c
+  magma/runtime.c)
+set(MAGMA_HAVE_CUDA ${TILEPIPE_CUDA})
+configure_file(${PROJECT_SOURCE_DIR}/include/tilepipe/magma/magma_config.h.in
+               ${PROJECT_BINARY_DIR}/include/tilepipe/magma/magma_config.h)
+target_include_directories(tilepipe_magma PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/tilepipe/magma>
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/tilepipe/magma>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilepipe/magma>)
+target_link_libraries(tilepipe_magma PUBLIC tilepipe m PRIVATE Threads::Threads)
+
+if(TILEPIPE_CUDA)
+  target_sources(tilepipe PRIVATE device/cuda.c)
+  target_compile_definitions(tilepipe PRIVATE
+    TP_CUDA_VERSION="${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
+  target_sources(tilepipe_magma PRIVATE magma/libraries_cuda.c)
+  target_link_libraries(tilepipe_magma PUBLIC CUDA::cublas CUDA::cusparse CUDA::cudart)
+else()
+  target_sources(tilepipe PRIVATE device/no_cuda.c)
+  target_sources(tilepipe_magma PRIVATE magma/libraries_none.c)
+endif()

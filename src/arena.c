@@ -1,0 +1,128 @@
+#include "src/arena.h"
+
+#include "src/queue.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+void tp_arena_init(struct tp_arena *arena, const struct tp_driver *driver, int gpu,
+                   tp_memory memory, size_t limit)
+{
+    *arena = (struct tp_arena){.driver = driver,
+                               .gpu = gpu,
+                               .memory = memory,
+                               .most_chunks = (int64_t)(limit / TP_CHUNK_BYTES),
+                               .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static void free_chunk(const struct tp_arena *arena, struct tp_chunk *chunk)
+{
+    if (chunk->memory)
+        arena->driver->release(arena->memory, chunk->memory);
+    if (chunk->drained)
+        arena->driver->event_destroy(chunk->drained);
+    free(chunk);
+}
+
+void tp_arena_destroy(struct tp_arena *arena)
+{
+    while (arena->chunks) {
+        struct tp_chunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        free_chunk(arena, chunk);
+    }
+}
+
+size_t tp_arena_bytes(struct tp_arena *arena)
+{
+    pthread_mutex_lock(&arena->lock);
+    const int64_t count = arena->count;
+    pthread_mutex_unlock(&arena->lock);
+    return (size_t)(count * TP_CHUNK_BYTES);
+}
+
+static bool grow(struct tp_arena *arena)
+{
+    const struct tp_driver *driver = arena->driver;
+    struct tp_chunk *chunk = calloc(1, sizeof *chunk);
+    if (!chunk)
+        return false;
+    if (driver->event_create(arena->gpu, false, &chunk->drained) != TP_OK ||
+        driver->allocate(arena->gpu, arena->memory, TP_CHUNK_BYTES, &chunk->memory) != TP_OK) {
+        free_chunk(arena, chunk);
+        return false;
+    }
+    LL_APPEND(arena->chunks, chunk);
+    arena->count++;
+    return true;
+}
+
+static bool is_free_for(const struct tp_chunk *chunk, const tp_queue *queue)
+{
+    return !chunk->lent && (!chunk->busy_in || chunk->busy_in == queue);
+}
+
+static int64_t count_free(const struct tp_arena *arena, const tp_queue *queue)
+{
+    int64_t count = 0;
+    for (const struct tp_chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
+        count += is_free_for(chunk, queue);
+    return count;
+}
+
+static void notice_drained(const struct tp_arena *arena, const tp_queue *queue)
+{
+    for (struct tp_chunk *chunk = arena->chunks; chunk; chunk = chunk->next) {
+        bool drained = false;
+        if (!chunk->lent && !is_free_for(chunk, queue) &&
+            arena->driver->event_finish(chunk->drained, &drained) == TP_OK && drained)
+            chunk->busy_in = NULL;
+    }
+}
+
+static void take(const struct tp_arena *arena, const tp_queue *busy_in, int64_t wanted,
+                 struct tp_loan *loan)
+{
+    for (struct tp_chunk *chunk = arena->chunks; chunk && loan->count < wanted; chunk = chunk->next)
+        if (!chunk->lent && chunk->busy_in == busy_in) {
+            chunk->lent = true;
+            loan->chunks[loan->count++] = chunk;
+        }
+}
+
+void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, struct tp_loan *loan)
+{
+    loan->arena = arena;
+    loan->count = 0;
+    pthread_mutex_lock(&arena->lock);
+    int64_t spare = count_free(arena, queue);
+    if (spare < wanted ||
+        tp_arena_share(spare + arena->most_chunks - arena->count, wanted) < wanted) {
+        notice_drained(arena, queue);
+        spare = count_free(arena, queue);
+    }
+    const int granted = tp_arena_share(spare + arena->most_chunks - arena->count, wanted);
+    while (spare < granted && grow(arena))
+        spare++;
+    /* The queue's own chunks first: no other queue could use them yet. */
+    take(arena, queue, granted, loan);
+    take(arena, NULL, granted, loan);
+    pthread_mutex_unlock(&arena->lock);
+}
+
+void tp_loan_return(struct tp_loan *loan, const tp_queue *queue)
+{
+    const struct tp_driver *driver = loan->arena->driver;
+    for (int c = 0; queue && c < loan->count; c++)
+        if (driver->record(queue->stream, loan->chunks[c]->drained) != TP_OK) {
+            driver->stream_finish(queue->stream, NULL);
+            queue = NULL;
+        }
+    pthread_mutex_lock(&loan->arena->lock);
+    for (int c = 0; c < loan->count; c++) {
+        loan->chunks[c]->lent = false;
+        loan->chunks[c]->busy_in = queue;
+    }
+    pthread_mutex_unlock(&loan->arena->lock);
+    loan->count = 0;
+}

@@ -1,0 +1,56 @@
+/* One GPU's pinned or scratch memory, allocated a chunk at a time up to a limit, and lent to plans.
+ *
+ * Nobody ever waits for a chunk: the transfer that holds it may itself be waiting, through the
+ * caller's events, for the one that wants it. */
+#ifndef TP_ARENA_H
+#define TP_ARENA_H
+
+#include "src/device/driver.h"
+
+#include <pthread.h>
+
+struct tp_chunk {
+    struct tp_chunk *next;
+    void *memory;
+    bool lent;
+    const tp_queue *busy_in; /* whose stream may be using it until `drained`; or NULL */
+    tp_event *drained;
+};
+
+struct tp_arena {
+    const struct tp_driver *driver;
+    int gpu;
+    tp_memory memory;
+    int64_t most_chunks;
+
+    pthread_mutex_t lock;
+    struct tp_chunk *chunks;
+    int64_t count;
+};
+
+struct tp_loan {
+    struct tp_arena *arena;
+    int count;
+    struct tp_chunk *chunks[TP_RING_MAX_CHUNKS];
+};
+
+void tp_arena_init(struct tp_arena *arena, const struct tp_driver *driver, int gpu,
+                   tp_memory memory, size_t limit);
+void tp_arena_destroy(struct tp_arena *arena);
+
+size_t tp_arena_bytes(struct tp_arena *arena);
+
+/* Lending at most a quarter of what is left keeps something for many more queues. */
+static inline int tp_arena_share(int64_t chunks_left, int wanted)
+{
+    return (int)tp_min(wanted, (chunks_left + 3) / 4);
+}
+
+/* Lends up to `wanted` chunks, maybe none, for use after the work that is now in `queue`. */
+void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, struct tp_loan *loan);
+
+/* Ends a loan whose chunks are in use until `queue` gets to its present end, or, if `queue` is
+ * NULL, no longer. */
+void tp_loan_return(struct tp_loan *loan, const tp_queue *queue);
+
+#endif

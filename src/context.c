@@ -1,0 +1,181 @@
+#include "src/context.h"
+
+#include "src/queue.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+static pthread_mutex_t default_lock = PTHREAD_MUTEX_INITIALIZER;
+static tp_context *default_context;
+
+static tp_status find_devices(struct tp_settings *settings)
+{
+    int gpus;
+    TP_TRY(settings->driver->count(&gpus));
+    if (settings->devices == 0)
+        for (; settings->devices < tp_min(gpus, TP_MAX_DEVICES); settings->devices++)
+            settings->gpu_of[settings->devices] = settings->devices;
+    for (int d = 0; d < settings->devices; d++)
+        if (settings->gpu_of[d] >= gpus)
+            return tp_fail(TP_ERROR_ARGUMENT,
+                           "TILEPIPE_DEVICES names GPU %d, but the last GPU is %d",
+                           settings->gpu_of[d], gpus - 1);
+    return TP_OK;
+}
+
+static struct tp_gpu *find_or_add_gpu(tp_context *context, int ordinal)
+{
+    for (int g = 0; g < context->gpu_count; g++)
+        if (context->gpus[g].ordinal == ordinal)
+            return &context->gpus[g];
+
+    static const tp_memory memory[TP_RING_KINDS] = {
+        [TP_RING_PINNED] = TP_MEMORY_PINNED, [TP_RING_SCRATCH] = TP_MEMORY_DEVICE};
+    struct tp_gpu *gpu = &context->gpus[context->gpu_count++];
+    gpu->ordinal = ordinal;
+    for (int kind = 0; kind < TP_RING_KINDS; kind++)
+        tp_arena_init(&gpu->arena[kind], context->driver, ordinal, memory[kind],
+                      context->settings.limit[kind]);
+    return gpu;
+}
+
+tp_status tp_context_create(const tp_config *config, tp_context **context)
+{
+    if (!context)
+        return tp_fail_null("the place for the context");
+    *context = NULL;
+    struct tp_settings settings;
+    TP_TRY(tp_settings_read(&settings, config));
+    TP_TRY(find_devices(&settings));
+
+    tp_context *made = calloc(1, sizeof *made);
+    if (!made)
+        return tp_fail_memory("a context");
+    made->settings = settings;
+    made->driver = settings.driver;
+    made->references = 1;
+    pthread_mutex_init(&made->lock, NULL);
+    tp_pool_init(&made->pool, settings.threads);
+    for (int d = 0; d < settings.devices; d++)
+        made->gpu_of[d] = find_or_add_gpu(made, settings.gpu_of[d]);
+    *context = made;
+    return TP_OK;
+}
+
+static void free_gpu(const tp_context *context, struct tp_gpu *gpu)
+{
+    while (gpu->spare_streams) {
+        struct tp_spare_stream *spare = gpu->spare_streams;
+        gpu->spare_streams = spare->next;
+        context->driver->stream_destroy(spare->stream);
+        free(spare);
+    }
+    for (int kind = 0; kind < TP_RING_KINDS; kind++)
+        tp_arena_destroy(&gpu->arena[kind]);
+}
+
+tp_status tp_context_release(tp_context *context, tp_status status)
+{
+    if (--context->references > 0)
+        return status;
+    for (int d = 0; d < context->settings.devices; d++)
+        if (context->default_queues[d])
+            tp_queue_close(context->default_queues[d]);
+    for (int g = 0; g < context->gpu_count; g++)
+        free_gpu(context, &context->gpus[g]);
+    tp_pool_destroy(&context->pool);
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+    return status;
+}
+
+void tp_context_destroy(tp_context *context)
+{
+    if (context)
+        tp_context_release(context, TP_OK);
+}
+
+tp_status tp_context_acquire(tp_context **context)
+{
+    if (*context) {
+        (*context)->references++;
+        return TP_OK;
+    }
+    pthread_mutex_lock(&default_lock);
+    const tp_status status = default_context ? TP_OK : tp_context_create(NULL, &default_context);
+    if (status == TP_OK) {
+        default_context->references++;
+        *context = default_context;
+    }
+    pthread_mutex_unlock(&default_lock);
+    return status;
+}
+
+tp_status tp_context_acquire_device(tp_context **context, int device)
+{
+    TP_TRY(tp_context_acquire(context));
+    const int devices = (*context)->settings.devices;
+    if (device >= 0 && device < devices)
+        return TP_OK;
+    tp_context_release(*context, TP_OK);
+    return tp_fail(TP_ERROR_ARGUMENT, "there is no device %d; the last device is %d", device,
+                   devices - 1);
+}
+
+void tp_finalize(void)
+{
+    pthread_mutex_lock(&default_lock);
+    tp_context *context = default_context;
+    default_context = NULL;
+    pthread_mutex_unlock(&default_lock);
+    tp_context_destroy(context);
+}
+
+tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare)
+{
+    struct tp_gpu *gpu = context->gpu_of[device];
+    pthread_mutex_lock(&context->lock);
+    *spare = gpu->spare_streams;
+    if (*spare)
+        gpu->spare_streams = (*spare)->next;
+    pthread_mutex_unlock(&context->lock);
+    if (*spare)
+        return TP_OK;
+
+    *spare = malloc(sizeof **spare);
+    if (!*spare)
+        return tp_fail_memory("a stream");
+    const tp_status status =
+        context->driver->stream_create(gpu->ordinal, TP_STREAM_INDEPENDENT, &(*spare)->stream);
+    if (status != TP_OK)
+        free(*spare);
+    return status;
+}
+
+void tp_context_return_stream(tp_context *context, int device, struct tp_spare_stream *spare)
+{
+    pthread_mutex_lock(&context->lock);
+    LL_PREPEND(context->gpu_of[device]->spare_streams, spare);
+    pthread_mutex_unlock(&context->lock);
+}
+
+static tp_status warm_up_gpu(const tp_context *context, struct tp_gpu *gpu)
+{
+    TP_TRY(context->driver->prepare(gpu->ordinal));
+    for (int kind = 0; kind < TP_RING_KINDS; kind++) {
+        struct tp_loan loan;
+        tp_arena_lend(&gpu->arena[kind], NULL, tp_ring_chunks(context->settings.executor), &loan);
+        tp_loan_return(&loan, NULL);
+    }
+    return TP_OK;
+}
+
+tp_status tp_context_warm_up(tp_context *context)
+{
+    TP_TRY(tp_context_acquire(&context));
+    tp_status status = TP_OK;
+    for (int g = 0; g < context->gpu_count && status == TP_OK; g++)
+        status = warm_up_gpu(context, &context->gpus[g]);
+    tp_pool_wake(&context->pool);
+    return tp_context_release(context, status);
+}

@@ -1,0 +1,49 @@
+#ifndef TP_CONTEXT_H
+#define TP_CONTEXT_H
+
+#include "src/arena.h"
+#include "src/config.h"
+#include "src/pool.h"
+
+struct tp_spare_stream {
+    struct tp_spare_stream *next;
+    struct tp_stream stream;
+};
+
+/* What the devices on one GPU share. */
+struct tp_gpu {
+    int ordinal;
+    struct tp_arena arena[TP_RING_KINDS];
+    struct tp_spare_stream *spare_streams;
+};
+
+struct tp_context {
+    struct tp_settings settings;
+    const struct tp_driver *driver;
+    atomic_int references; /* its owner, each of the caller's queues, and each call in progress */
+
+    int gpu_count;
+    struct tp_gpu gpus[TP_MAX_DEVICES];
+    struct tp_gpu *gpu_of[TP_MAX_DEVICES];
+    struct tp_pool pool;
+
+    pthread_mutex_t lock; /* guards spare streams, and the making of default queues */
+    tp_queue *_Atomic default_queues[TP_MAX_DEVICES];
+
+    _Atomic uint64_t planned_tasks, starpu_tasks, graph_launches;
+};
+
+/* Takes a reference, to the default context if `*context` is NULL. */
+tp_status tp_context_acquire(tp_context **context);
+
+/* As tp_context_acquire(), but fails, with no reference taken, if there is no such device. */
+tp_status tp_context_acquire_device(tp_context **context, int device);
+
+/* Drops a reference and returns `status`, so that a call can end with it. */
+tp_status tp_context_release(tp_context *context, tp_status status);
+
+/* An idle stream that belongs to no queue. */
+tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare);
+void tp_context_return_stream(tp_context *context, int device, struct tp_spare_stream *spare);
+
+#endif

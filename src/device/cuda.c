@@ -1,0 +1,427 @@
+/* The CUDA runtime is linked statically, so its last-error slot is ours alone: the caller's pending
+ * error is never taken, and ours are never left for the caller. */
+#include "src/device/driver.h"
+
+#include "codelets/kernels.h"
+#include "graphs/status.h"
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+#include <string.h>
+
+static tp_status checked(cudaError_t error, const char *doing)
+{
+    if (error == cudaSuccess)
+        return TP_OK;
+    tp_status status = TP_ERROR_DEVICE;
+    if (error == cudaErrorMemoryAllocation)
+        status = TP_ERROR_MEMORY;
+    else if (error == cudaErrorStreamCaptureImplicit)
+        status = TP_ERROR_CAPTURE;
+    return tp_fail(status, "CUDA failed while %s: %s", doing, cudaGetErrorString(error));
+}
+
+/* The thread's CUDA state that a call changes and puts back. */
+struct visit {
+    int home_gpu; /* or TP_NONE if it was not left */
+    bool relaxed;
+    enum cudaStreamCaptureMode home_mode;
+    cudaError_t error;
+};
+
+static struct visit visit_gpu(int gpu)
+{
+    struct visit visit = {.home_gpu = TP_NONE};
+    int current = gpu;
+    if (gpu != TP_NONE)
+        visit.error = cudaGetDevice(&current);
+    if (visit.error == cudaSuccess && current != gpu) {
+        visit.error = cudaSetDevice(gpu);
+        visit.home_gpu = current;
+    }
+    return visit;
+}
+
+/* Allocating, waiting and querying would spoil any thread's global capture in the default mode. */
+static struct visit visit_relaxed(int gpu)
+{
+    struct visit visit = visit_gpu(gpu);
+    visit.home_mode = cudaStreamCaptureModeRelaxed;
+    visit.relaxed = cudaThreadExchangeStreamCaptureMode(&visit.home_mode) == cudaSuccess;
+    return visit;
+}
+
+static tp_status leave(struct visit *visit, cudaError_t error, const char *doing)
+{
+    if (visit->relaxed)
+        cudaThreadExchangeStreamCaptureMode(&visit->home_mode);
+    if (visit->home_gpu != TP_NONE)
+        cudaSetDevice(visit->home_gpu);
+    return checked(error, doing);
+}
+
+/* The body of a function that makes one CUDA call during a visit. */
+#define RETURN_VISITING(arrival, call, doing) \
+    struct visit visit = (arrival);           \
+    return leave(&visit, visit.error == cudaSuccess ? (call) : visit.error, (doing))
+
+/* A stream knows its GPU, but the default streams' handles mean those of the current one. */
+static int gpu_to_visit(struct tp_stream stream)
+{
+    const bool is_default =
+        !stream.handle || stream.handle == cudaStreamLegacy || stream.handle == cudaStreamPerThread;
+    return is_default ? stream.gpu : TP_NONE;
+}
+
+/* Only the driver tells where an allocation ends. It is looked up, so that the library loads on a
+ * machine that has none. */
+static PFN_cuPointerGetAttributes_v7000 get_pointer_attributes;
+
+static void find_driver_calls(void)
+{
+    void *address = NULL;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &address, 12000, 0, NULL);
+#else
+    cudaGetDriverEntryPoint("cuPointerGetAttributes", &address, 0, NULL);
+#endif
+    memcpy(&get_pointer_attributes, &address, sizeof address);
+}
+
+static tp_status count(int *gpus)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const cudaError_t error = cudaGetDeviceCount(gpus);
+    if (error == cudaErrorNoDevice || error == cudaErrorInsufficientDriver ||
+        error == cudaErrorStubLibrary)
+        return tp_fail(TP_ERROR_NO_DEVICE,
+                       "no usable GPU (%s); set TILEPIPE_DEVICES=host:1 to run without one",
+                       cudaGetErrorString(error));
+    TP_TRY(checked(error, "counting GPUs"));
+    pthread_once(&once, find_driver_calls);
+    return get_pointer_attributes
+               ? TP_OK
+               : tp_fail(TP_ERROR_DEVICE, "the CUDA driver lacks cuPointerGetAttributes");
+}
+
+static cudaError_t describe_current(int gpu, tp_device_info *info)
+{
+    struct cudaDeviceProp properties;
+    const cudaError_t error = cudaGetDeviceProperties(&properties, gpu);
+    if (error != cudaSuccess)
+        return error;
+    *info = (tp_device_info){.gpu = gpu, .arch = 100 * properties.major + 10 * properties.minor};
+    snprintf(info->name, sizeof info->name, "%s", properties.name);
+    return cudaMemGetInfo(&info->free_bytes, &info->total_bytes);
+}
+
+static tp_status describe(int gpu, tp_device_info *info)
+{
+    RETURN_VISITING(visit_relaxed(gpu), describe_current(gpu, info), "describing a GPU");
+}
+
+static tp_status prepare(int gpu)
+{
+    RETURN_VISITING(visit_relaxed(gpu), tp_kernels_load(), "loading kernels");
+}
+
+static tp_status select_gpu(int gpu)
+{
+    return checked(cudaSetDevice(gpu), "selecting a GPU");
+}
+
+static tp_status current_gpu(int *gpu)
+{
+    return checked(cudaGetDevice(gpu), "asking for the current GPU");
+}
+
+static tp_status allocate(int gpu, tp_memory memory, size_t bytes, void **pointer)
+{
+    if (memory == TP_MEMORY_PINNED) {
+        RETURN_VISITING(visit_relaxed(gpu),
+                        cudaHostAlloc(pointer, bytes, cudaHostAllocPortable | cudaHostAllocMapped),
+                        "pinning host memory");
+    }
+    RETURN_VISITING(visit_relaxed(gpu), cudaMalloc(pointer, bytes), "allocating device memory");
+}
+
+static tp_status release(tp_memory memory, void *pointer)
+{
+    RETURN_VISITING(visit_relaxed(TP_NONE),
+                    memory == TP_MEMORY_PINNED ? cudaFreeHost(pointer) : cudaFree(pointer),
+                    "freeing memory");
+}
+
+static tp_status locate(const void *pointer, size_t bytes, struct tp_place *place)
+{
+    unsigned type = 0, managed = 0;
+    int gpu = 0;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    unsigned long long id = 0;
+    CUpointer_attribute names[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE,     CU_POINTER_ATTRIBUTE_BUFFER_ID,
+    };
+    void *values[] = {&type, &managed, &gpu, &start, &size, &id};
+    const CUdeviceptr address = (uintptr_t)pointer;
+    const CUresult result =
+        get_pointer_attributes(sizeof names / sizeof *names, names, values, address);
+    if (result != CUDA_SUCCESS)
+        return tp_fail(TP_ERROR_DEVICE, "CUDA error %d while asking what %p points to", (int)result,
+                       pointer);
+
+    *place = (struct tp_place){.memory = TP_MEMORY_PAGEABLE, .gpu = gpu, .allocation = id};
+    /* Where kernels need another address for registered memory, the range does not hold ours. */
+    const bool within = address >= start && address - start + bytes <= size;
+    if (managed)
+        place->memory = TP_MEMORY_MANAGED;
+    else if (type == CU_MEMORYTYPE_HOST && within)
+        place->memory = TP_MEMORY_PINNED;
+    else if (type == CU_MEMORYTYPE_HOST)
+        place->straddles = true;
+    else if (type == CU_MEMORYTYPE_DEVICE && within)
+        place->memory = TP_MEMORY_DEVICE;
+    else if (type == CU_MEMORYTYPE_DEVICE)
+        return tp_fail_past_end(pointer, bytes);
+    return TP_OK;
+}
+
+static tp_status stream_create(int gpu, enum tp_stream_kind kind, struct tp_stream *stream)
+{
+    *stream = (struct tp_stream){.gpu = gpu};
+    if (kind == TP_STREAM_DEFAULT)
+        return TP_OK;
+    const unsigned flags = kind == TP_STREAM_BLOCKING ? cudaStreamDefault : cudaStreamNonBlocking;
+    RETURN_VISITING(visit_relaxed(gpu), cudaStreamCreateWithFlags(&stream->handle, flags),
+                    "creating a stream");
+}
+
+static void stream_destroy(struct tp_stream stream)
+{
+    if (stream.handle)
+        cudaStreamDestroy(stream.handle);
+}
+
+static cudaError_t answer(cudaError_t query, bool *done)
+{
+    *done = query == cudaSuccess;
+    return query == cudaErrorNotReady ? cudaSuccess : query;
+}
+
+static tp_status stream_finish(struct tp_stream stream, bool *done)
+{
+    RETURN_VISITING(visit_relaxed(gpu_to_visit(stream)),
+                    done ? answer(cudaStreamQuery(stream.handle), done)
+                         : cudaStreamSynchronize(stream.handle),
+                    "waiting for a stream");
+}
+
+static cudaError_t ask_capture(cudaStream_t stream, bool *captured)
+{
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    const cudaError_t error = cudaStreamIsCapturing(stream, &status);
+    *captured = status != cudaStreamCaptureStatusNone;
+    return error;
+}
+
+static tp_status stream_is_captured(struct tp_stream stream, bool *captured)
+{
+    RETURN_VISITING(visit_gpu(gpu_to_visit(stream)), ask_capture(stream.handle, captured),
+                    "using a stream");
+}
+
+static tp_status event_create(int gpu, bool timed, tp_event **event)
+{
+    RETURN_VISITING(visit_relaxed(gpu),
+                    cudaEventCreateWithFlags(event, timed ? 0 : cudaEventDisableTiming),
+                    "creating an event");
+}
+
+static void event_destroy(tp_event *event)
+{
+    cudaEventDestroy(event);
+}
+
+static tp_status event_finish(tp_event *event, bool *done)
+{
+    RETURN_VISITING(visit_relaxed(TP_NONE),
+                    done ? answer(cudaEventQuery(event), done) : cudaEventSynchronize(event),
+                    "waiting for an event");
+}
+
+static tp_status record(struct tp_stream stream, tp_event *event)
+{
+    RETURN_VISITING(visit_gpu(gpu_to_visit(stream)), cudaEventRecord(event, stream.handle),
+                    "recording an event");
+}
+
+static tp_status await(struct tp_stream stream, tp_event *event)
+{
+    RETURN_VISITING(visit_gpu(gpu_to_visit(stream)), cudaStreamWaitEvent(stream.handle, event, 0),
+                    "making a stream wait");
+}
+
+static struct cudaPitchedPtr pitched(uintptr_t address, int64_t row_stride, int64_t slice_stride)
+{
+    return (struct cudaPitchedPtr){(void *)address, (size_t)row_stride, (size_t)row_stride,
+                                   (size_t)(slice_stride / row_stride)};
+}
+
+static cudaError_t copy_in_one_call(const struct tp_move *move, cudaStream_t stream)
+{
+    const struct tp_dim row = move->dim[0], slice = move->dim[1];
+    const size_t width = (size_t)move->width;
+    if (row.count == 1)
+        return cudaMemcpyAsync((void *)move->dst, (const void *)move->src, width, cudaMemcpyDefault,
+                               stream);
+    if (slice.count == 1)
+        return cudaMemcpy2DAsync((void *)move->dst, (size_t)row.dst, (const void *)move->src,
+                                 (size_t)row.src, width, (size_t)row.count, cudaMemcpyDefault,
+                                 stream);
+    const struct cudaMemcpy3DParms parameters = {
+        .srcPtr = pitched(move->src, row.src, slice.src),
+        .dstPtr = pitched(move->dst, row.dst, slice.dst),
+        .extent = {width, (size_t)row.count, (size_t)slice.count},
+        .kind = cudaMemcpyDefault,
+    };
+    return cudaMemcpy3DAsync(&parameters, stream);
+}
+
+static cudaError_t copy_in_calls(const struct tp_move *move, cudaStream_t stream)
+{
+    const struct tp_grid grid = tp_move_copy_calls(move);
+    const int64_t calls = tp_grid_cells(&grid);
+    if (calls == 1)
+        return copy_in_one_call(move, stream);
+    cudaError_t error = cudaSuccess;
+    for (int64_t c = 0; c < calls && error == cudaSuccess; c++) {
+        const struct tp_move part = tp_move_part(move, &grid, c);
+        error = copy_in_one_call(&part, stream);
+    }
+    return error;
+}
+
+static tp_status copy(struct tp_stream stream, const struct tp_move *move)
+{
+    RETURN_VISITING(visit_gpu(gpu_to_visit(stream)), copy_in_calls(move, stream.handle), "copying");
+}
+
+static tp_status kernel(struct tp_stream stream, const struct tp_move *move)
+{
+    RETURN_VISITING(visit_gpu(stream.gpu), tp_kernel_move(move, stream.handle),
+                    "launching a kernel");
+}
+
+static tp_status fill(struct tp_stream stream, void *pointer, unsigned char value, size_t bytes)
+{
+    RETURN_VISITING(visit_gpu(stream.gpu), cudaMemsetAsync(pointer, value, bytes, stream.handle),
+                    "filling memory");
+}
+
+static tp_status call(struct tp_stream stream, tp_callback *callback, void *argument)
+{
+    RETURN_VISITING(visit_gpu(stream.gpu), cudaLaunchHostFunc(stream.handle, callback, argument),
+                    "queueing a host function");
+}
+
+static tp_status launch(struct tp_stream stream, struct tp_graph *graph)
+{
+    RETURN_VISITING(visit_relaxed(stream.gpu),
+                    cudaGraphLaunch((cudaGraphExec_t)graph, stream.handle), "launching a graph");
+}
+
+static tp_status capture_begin(struct tp_stream stream)
+{
+    RETURN_VISITING(visit_gpu(stream.gpu),
+                    cudaStreamBeginCapture(stream.handle, cudaStreamCaptureModeRelaxed),
+                    "beginning a capture");
+}
+
+static cudaError_t give_to_capture(cudaStream_t stream, cudaUserObject_t object)
+{
+    enum cudaStreamCaptureStatus status;
+    cudaGraph_t graph = NULL;
+#if CUDART_VERSION >= 13000
+    const cudaError_t error =
+        cudaStreamGetCaptureInfo(stream, &status, NULL, &graph, NULL, NULL, NULL);
+#else
+    const cudaError_t error = cudaStreamGetCaptureInfo(stream, &status, NULL, &graph, NULL, NULL);
+#endif
+    return error == cudaSuccess ? cudaGraphRetainUserObject(graph, object, 1, 0) : error;
+}
+
+static tp_status capture_keep(struct tp_stream stream, tp_callback *let_go, void *argument)
+{
+    cudaUserObject_t object;
+    cudaError_t error =
+        cudaUserObjectCreate(&object, argument, let_go, 1, cudaUserObjectNoDestructorSync);
+    if (error == cudaSuccess) {
+        error = give_to_capture(stream.handle, object);
+        cudaUserObjectRelease(object, 1);
+    } else {
+        let_go(argument);
+    }
+    return checked(error, "tying memory to a graph");
+}
+
+static cudaError_t instantiate_capture(cudaStream_t stream, struct tp_graph **graph)
+{
+    cudaGraph_t captured = NULL;
+    cudaError_t error = cudaStreamEndCapture(stream, &captured);
+    if (error == cudaSuccess && graph) {
+        cudaGraphExec_t executable = NULL;
+        error = cudaGraphInstantiate(&executable, captured, 0);
+        *graph = (struct tp_graph *)executable;
+    }
+    if (captured)
+        cudaGraphDestroy(captured);
+    return graph ? error : cudaSuccess;
+}
+
+static tp_status capture_end(struct tp_stream stream, struct tp_graph **graph)
+{
+    RETURN_VISITING(visit_relaxed(stream.gpu), instantiate_capture(stream.handle, graph),
+                    "making a graph");
+}
+
+static void graph_destroy(struct tp_graph *graph)
+{
+    struct visit visit = visit_relaxed(TP_NONE);
+    leave(&visit, cudaGraphExecDestroy((cudaGraphExec_t)graph), "destroying a graph");
+}
+
+static const struct tp_driver driver = {
+    .version = TP_CUDA_VERSION,
+    .count = count,
+    .describe = describe,
+    .prepare = prepare,
+    .select = select_gpu,
+    .current = current_gpu,
+    .allocate = allocate,
+    .release = release,
+    .locate = locate,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_finish = stream_finish,
+    .stream_is_captured = stream_is_captured,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_finish = event_finish,
+    .record = record,
+    .await = await,
+    .copy = copy,
+    .kernel = kernel,
+    .fill = fill,
+    .call = call,
+    .launch = launch,
+    .capture_begin = capture_begin,
+    .capture_keep = capture_keep,
+    .capture_end = capture_end,
+    .graph_destroy = graph_destroy,
+};
+
+const struct tp_driver *const tp_cuda_driver = &driver;

@@ -1,0 +1,106 @@
+#include "src/device/host.h"
+
+#include "codelets/cpu.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static _Thread_local int current_device;
+
+static tp_status count(int *gpus)
+{
+    *gpus = TP_MAX_DEVICES;
+    return TP_OK;
+}
+
+static tp_status describe(int gpu, tp_device_info *info)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    *info = (tp_device_info){.name = "host device",
+                             .gpu = gpu,
+                             .free_bytes = page * (size_t)sysconf(_SC_AVPHYS_PAGES),
+                             .total_bytes = page * (size_t)sysconf(_SC_PHYS_PAGES)};
+    return TP_OK;
+}
+
+static tp_status prepare(int gpu)
+{
+    (void)gpu;
+    return TP_OK;
+}
+
+static tp_status select_device(int gpu)
+{
+    current_device = gpu;
+    return TP_OK;
+}
+
+static tp_status current(int *gpu)
+{
+    *gpu = current_device;
+    return TP_OK;
+}
+
+static void run_move(void *move)
+{
+    tp_cpu_move(move);
+}
+
+static tp_status enqueue_move(struct tp_stream stream, const struct tp_move *move)
+{
+    struct tp_move argument = *move;
+    return tp_host_enqueue(stream, run_move, &argument, sizeof argument);
+}
+
+struct filling {
+    void *pointer;
+    unsigned char value;
+    size_t bytes;
+};
+
+static void run_fill(void *argument)
+{
+    const struct filling *filling = argument;
+    memset(filling->pointer, filling->value, filling->bytes);
+}
+
+static tp_status fill(struct tp_stream stream, void *pointer, unsigned char value, size_t bytes)
+{
+    struct filling filling = {pointer, value, bytes};
+    return tp_host_enqueue(stream, run_fill, &filling, sizeof filling);
+}
+
+static tp_status call(struct tp_stream stream, tp_callback *callback, void *argument)
+{
+    return tp_host_enqueue(stream, callback, argument, 0);
+}
+
+const struct tp_driver tp_host_driver = {
+    .is_host = true,
+    .count = count,
+    .describe = describe,
+    .prepare = prepare,
+    .select = select_device,
+    .current = current,
+    .allocate = tp_host_allocate,
+    .release = tp_host_release,
+    .locate = tp_host_locate,
+    .stream_create = tp_host_stream_create,
+    .stream_destroy = tp_host_stream_destroy,
+    .stream_finish = tp_host_stream_finish,
+    .stream_is_captured = tp_host_stream_is_captured,
+    .event_create = tp_host_event_create,
+    .event_destroy = tp_host_event_destroy,
+    .event_finish = tp_host_event_finish,
+    .record = tp_host_record,
+    .await = tp_host_await,
+    .copy = enqueue_move,
+    .kernel = enqueue_move,
+    .fill = fill,
+    .call = call,
+    .launch = tp_host_launch,
+    .capture_begin = tp_host_capture_begin,
+    .capture_keep = tp_host_capture_keep,
+    .capture_end = tp_host_capture_end,
+    .graph_destroy = tp_host_graph_destroy,
+};

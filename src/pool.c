@@ -1,0 +1,156 @@
+#include "src/pool.h"
+
+#include "codelets/cpu.h"
+#include "graphs/tuning.h"
+#include "src/thread.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <simde/x86/sse2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <utlist.h>
+
+/* A run costs a cache miss however short it is; this is the miss, in bytes' worth of copying. */
+enum { RUN_COST_BYTES = 64, TRANSPOSE_BREADTH = 64 };
+
+/* Waking a thread takes microseconds, so the caller wakes only so many, and they wake the rest. */
+#define TP_FIRST_WAKES (2)
+
+static int64_t cost_of_run(const struct tp_move *move)
+{
+    return move->width + (tp_move_cross(move) > 0 ? 0 : RUN_COST_BYTES);
+}
+
+bool tp_pool_is_worth_waking(const struct tp_move *move)
+{
+    return cost_of_run(move) * tp_move_runs(move) >= TP_WAKE_BYTES;
+}
+
+static void wake_sleepers(struct tp_pool *pool, int count)
+{
+    syscall(SYS_futex, &pool->alarms, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
+
+bool tp_pool_help(struct tp_pool *pool)
+{
+    if (!pool->has_jobs)
+        return false;
+    pthread_spin_lock(&pool->lock);
+    struct tp_pool_job *job = pool->jobs;
+    const int64_t strip = job ? job->claimed++ : 0;
+    if (job && job->claimed == job->strips) {
+        DL_DELETE(pool->jobs, job);
+        pool->has_jobs = pool->jobs != NULL;
+    }
+    pthread_spin_unlock(&pool->lock);
+    if (!job)
+        return false;
+
+    const struct tp_move part = tp_move_part(job->move, &job->grid, strip);
+    tp_cpu_move(&part);
+    job->unfinished--;
+    return true;
+}
+
+/* Returns false if no job came. */
+static bool linger(const struct tp_pool *pool)
+{
+    const int64_t deadline = tp_now_ns() + TP_LINGER_NS;
+    while (!pool->has_jobs && tp_now_ns() < deadline)
+        simde_mm_pause();
+    return pool->has_jobs;
+}
+
+static void sleep_until_woken(struct tp_pool *pool)
+{
+    const unsigned alarms = pool->alarms;
+    pool->sleepers++;
+    if (!pool->has_jobs && !pool->stopping)
+        syscall(SYS_futex, &pool->alarms, FUTEX_WAIT_PRIVATE, alarms, NULL, NULL, 0);
+    if (--pool->sleepers > 0 && pool->alarms != alarms)
+        wake_sleepers(pool, TP_FIRST_WAKES);
+}
+
+static void *work(void *argument)
+{
+    struct tp_pool *pool = argument;
+    while (!pool->stopping)
+        if (!tp_pool_help(pool) && !linger(pool))
+            sleep_until_woken(pool);
+    return NULL;
+}
+
+static void start_threads(struct tp_pool *pool)
+{
+    pthread_mutex_lock(&pool->start_lock);
+    while (!pool->started && pool->running < pool->wanted &&
+           tp_thread_start(&pool->threads[pool->running], "tp-staging", work, pool) == TP_OK)
+        pool->running++;
+    pool->started = true;
+    pthread_mutex_unlock(&pool->start_lock);
+}
+
+void tp_pool_wake(struct tp_pool *pool)
+{
+    if (!pool->started)
+        start_threads(pool);
+    if (pool->sleepers > 0) {
+        pool->alarms++;
+        wake_sleepers(pool, TP_FIRST_WAKES);
+    }
+}
+
+void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move)
+{
+    const int cross = tp_move_cross(move);
+    const int64_t runs = TP_STRIP_BYTES / cost_of_run(move);
+    job->move = move;
+    job->grid = tp_move_grid(move);
+    tp_grid_fit(&job->grid, runs > 0 ? runs * move->width : TP_STRIP_BYTES,
+                cross > 0 ? cross + 1 : 0, TRANSPOSE_BREADTH);
+    job->unfinished = job->strips = tp_grid_cells(&job->grid);
+    job->claimed = 0;
+
+    pthread_spin_lock(&pool->lock);
+    DL_APPEND(pool->jobs, job);
+    const bool was_idle = !atomic_exchange(&pool->has_jobs, true);
+    pthread_spin_unlock(&pool->lock);
+    if (was_idle)
+        tp_pool_wake(pool);
+}
+
+void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job)
+{
+    while (!tp_pool_job_is_done(job))
+        if (!tp_pool_help(pool))
+            sched_yield();
+}
+
+void tp_pool_run(struct tp_pool *pool, const struct tp_move *move)
+{
+    if (!tp_pool_is_worth_waking(move)) {
+        tp_cpu_move(move);
+        return;
+    }
+    struct tp_pool_job job;
+    tp_pool_post(pool, &job, move);
+    tp_pool_finish(pool, &job);
+}
+
+void tp_pool_init(struct tp_pool *pool, int threads)
+{
+    *pool = (struct tp_pool){.start_lock = PTHREAD_MUTEX_INITIALIZER, .wanted = threads - 1};
+    pthread_spin_init(&pool->lock, PTHREAD_PROCESS_PRIVATE);
+}
+
+void tp_pool_destroy(struct tp_pool *pool)
+{
+    pool->stopping = true;
+    pool->alarms++;
+    wake_sleepers(pool, INT_MAX);
+    for (int t = 0; t < pool->running; t++)
+        pthread_join(pool->threads[t], NULL);
+    pthread_spin_destroy(&pool->lock);
+}

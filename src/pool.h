@@ -1,0 +1,65 @@
+/* Threads that share out CPU moves. They never call a driver, so a stream may wait for them.
+ *
+ * They share their cores with the caller's compute threads. So they sleep between transfers, and
+ * claim small strips rather than fixed shares: one that is descheduled holds up little. */
+#ifndef TP_POOL_H
+#define TP_POOL_H
+
+#include "graphs/move.h"
+
+#include <tilepipe/context.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* The move and the job must stay where they are until the job is done. */
+struct tp_pool_job {
+    struct tp_pool_job *prev, *next;
+    const struct tp_move *move;
+    struct tp_grid grid;
+    int64_t strips, claimed;
+    _Atomic int64_t unfinished;
+};
+
+struct tp_pool {
+    pthread_spinlock_t lock; /* guards the jobs and their claims */
+    struct tp_pool_job *jobs;
+    atomic_bool has_jobs;
+
+    atomic_uint alarms; /* a futex, which changes when sleepers should wake */
+    atomic_int sleepers;
+    atomic_bool stopping;
+
+    pthread_mutex_t start_lock;
+    atomic_bool started;
+    int wanted, running;
+    pthread_t threads[TP_MAX_THREADS];
+};
+
+/* `threads` counts the caller, who always takes part. */
+void tp_pool_init(struct tp_pool *pool, int threads);
+void tp_pool_destroy(struct tp_pool *pool);
+
+/* Starts or wakes the threads, ahead of work. Any that cannot be started are done without. */
+void tp_pool_wake(struct tp_pool *pool);
+
+void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move);
+
+/* Moves one strip of the oldest job. Returns false if all are claimed. */
+bool tp_pool_help(struct tp_pool *pool);
+
+static inline bool tp_pool_job_is_done(const struct tp_pool_job *job)
+{
+    return job->unfinished == 0;
+}
+
+/* Helps until the job is done. */
+void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job);
+
+/* Moves now, with help if the move is large enough. */
+void tp_pool_run(struct tp_pool *pool, const struct tp_move *move);
+
+/* Whether help would arrive before the caller had finished alone. */
+bool tp_pool_is_worth_waking(const struct tp_move *move);
+
+#endif

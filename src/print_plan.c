@@ -1,0 +1,61 @@
+/* Plans a transfer for an imagined machine, to print it. */
+#include "src/arena.h"
+#include "src/config.h"
+
+/* Lends as much as an idle context would. */
+static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted, uintptr_t chunks[])
+{
+    (void)worker;
+    const struct tp_settings *settings = lender;
+    const int lent = tp_arena_share((int64_t)(settings->limit[kind] / TP_CHUNK_BYTES), wanted);
+    for (int c = 0; c < lent; c++)
+        chunks[c] = (uintptr_t)(c * TP_CHUNK_BYTES);
+    return lent;
+}
+
+static tp_status imagine_machine(struct tp_plan_request *request, tp_memory host_memory)
+{
+    uint32_t devices = 0;
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        const tp_layout *layout = tp_side_layout(request->transfer, side);
+        for (int p = 0; p < tp_layout_parts(layout); p++) {
+            const int owner = layout->owner[p];
+            if (owner < TP_HOST || owner >= TP_MAX_DEVICES)
+                return tp_fail(TP_ERROR_ARGUMENT, "there can be no device %d", owner);
+            request->place[side][p] = (struct tp_place){
+                .memory = owner == TP_HOST ? host_memory : TP_MEMORY_DEVICE, .gpu = owner};
+            devices |= owner == TP_HOST ? 0 : 1U << owner;
+        }
+    }
+    for (int d = 0; d < TP_MAX_DEVICES; d++)
+        if (devices >> d & 1 || (devices == 0 && d == 0))
+            request->workers[request->worker_count++] = (struct tp_worker){d, d};
+    return TP_OK;
+}
+
+tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *config,
+                                 tp_memory host_memory, tp_plan_format format, FILE *out)
+{
+    if (!out)
+        return tp_fail_null("the file");
+    if (host_memory != TP_MEMORY_PAGEABLE && host_memory != TP_MEMORY_PINNED)
+        return tp_fail(TP_ERROR_ARGUMENT, "host memory is either pageable or pinned");
+    if (format != TP_PLAN_TEXT && format != TP_PLAN_GRAPHVIZ)
+        return tp_fail(TP_ERROR_ARGUMENT, "unknown format %d", (int)format);
+    struct tp_settings settings;
+    TP_TRY(tp_settings_read(&settings, config));
+    TP_TRY(tp_transfer_check(transfer));
+    struct tp_plan_request request = {.transfer = transfer,
+                                      .fuse = settings.fuse,
+                                      .ring_chunks = tp_ring_chunks(settings.executor),
+                                      .lend = lend,
+                                      .lender = &settings};
+    TP_TRY(imagine_machine(&request, host_memory));
+
+    struct tp_plan plan;
+    const tp_status status = tp_plan_build(&plan, &request);
+    if (status == TP_OK)
+        tp_plan_print(&plan, &request, format, out);
+    tp_plan_release(&plan);
+    return status;
+}

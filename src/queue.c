@@ -1,0 +1,174 @@
+#include "src/queue.h"
+
+#include "src/context.h"
+
+#include <stdlib.h>
+
+static pthread_mutex_t closed_lock = PTHREAD_MUTEX_INITIALIZER;
+static tp_queue *closed_queues;
+
+static tp_queue *reuse_or_allocate(void)
+{
+    pthread_mutex_lock(&closed_lock);
+    tp_queue *queue = closed_queues;
+    if (queue)
+        closed_queues = queue->next_closed;
+    pthread_mutex_unlock(&closed_lock);
+
+    if (!queue && (queue = calloc(1, sizeof *queue))) {
+        tp_progress_init(&queue->progress);
+        pthread_mutex_init(&queue->issue_lock, NULL);
+    }
+    return queue;
+}
+
+void tp_queue_close(tp_queue *queue)
+{
+    const struct tp_driver *driver = queue->context->driver;
+    tp_queue_settle(queue);
+    if (queue->owns_stream || !tp_progress_is_idle(&queue->progress))
+        driver->stream_finish(queue->stream, NULL);
+    tp_progress_close(&queue->progress, driver);
+    tp_graph_cache_clear(&queue->graphs, driver);
+    tp_lanes_close(&queue->lanes, driver);
+    if (queue->owns_stream)
+        driver->stream_destroy(queue->stream);
+
+    pthread_mutex_lock(&closed_lock);
+    queue->next_closed = closed_queues;
+    closed_queues = queue;
+    pthread_mutex_unlock(&closed_lock);
+}
+
+/* Without a `borrowed` stream, the queue gets a new one of the given kind. */
+static tp_status open_queue(tp_context *context, int device, struct CUstream_st *borrowed,
+                            enum tp_stream_kind kind, tp_queue **opened)
+{
+    const struct tp_driver *driver = context->driver;
+    const int gpu = context->gpu_of[device]->ordinal;
+    if (borrowed && driver->is_host)
+        return tp_fail(TP_ERROR_ARGUMENT, "a host device cannot use a CUDA stream");
+    TP_TRY(driver->prepare(gpu));
+    tp_queue *queue = reuse_or_allocate();
+    if (!queue)
+        return tp_fail_memory("a queue");
+
+    queue->context = context;
+    queue->device = device;
+    queue->stream = (struct tp_stream){borrowed, gpu};
+    queue->is_default = false;
+    tp_status status = borrowed ? TP_OK : driver->stream_create(gpu, kind, &queue->stream);
+    queue->owns_stream = !borrowed && status == TP_OK;
+    if (status == TP_OK)
+        status = tp_lanes_open(&queue->lanes, driver, gpu);
+    if (status == TP_OK)
+        *opened = queue;
+    else
+        tp_queue_close(queue);
+    return status;
+}
+
+static tp_status open_for_caller(tp_context *context, int device, struct CUstream_st *borrowed,
+                                 enum tp_stream_kind kind, tp_queue **queue)
+{
+    if (!queue)
+        return tp_fail_null("the place for the queue");
+    *queue = NULL;
+    TP_TRY(tp_context_acquire_device(&context, device));
+    const tp_status status = open_queue(context, device, borrowed, kind, queue);
+    return status == TP_OK ? TP_OK : tp_context_release(context, status);
+}
+
+tp_status tp_queue_create(tp_context *context, int device, tp_queue **queue)
+{
+    return open_for_caller(context, device, NULL, TP_STREAM_BLOCKING, queue);
+}
+
+tp_status tp_queue_wrap(tp_context *context, int device, struct CUstream_st *stream,
+                        tp_queue **queue)
+{
+    return open_for_caller(context, device, stream, TP_STREAM_DEFAULT, queue);
+}
+
+tp_status tp_queue_default(tp_context *context, int device, tp_queue **queue)
+{
+    if (!queue)
+        return tp_fail_null("the place for the queue");
+    *queue = NULL;
+    TP_TRY(tp_context_acquire_device(&context, device));
+    tp_status status = TP_OK;
+    pthread_mutex_lock(&context->lock);
+    *queue = context->default_queues[device];
+    if (!*queue &&
+        (status = open_queue(context, device, NULL, TP_STREAM_DEFAULT, queue)) == TP_OK) {
+        (*queue)->is_default = true;
+        context->default_queues[device] = *queue;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return tp_context_release(context, status);
+}
+
+void tp_queue_destroy(tp_queue *queue)
+{
+    if (!queue || queue->is_default)
+        return;
+    tp_context *context = queue->context;
+    tp_queue_close(queue);
+    tp_context_release(context, TP_OK);
+}
+
+tp_status tp_queue_check_waitable(const tp_queue *queue)
+{
+    bool captured;
+    TP_TRY(queue->context->driver->stream_is_captured(queue->stream, &captured));
+    return captured ? tp_fail(TP_ERROR_CAPTURE,
+                              "cannot wait for a queue while its stream is being captured")
+                    : TP_OK;
+}
+
+tp_status tp_queue_wait(tp_queue *queue)
+{
+    if (!queue)
+        return tp_fail_null("the queue");
+    TP_TRY(tp_queue_check_waitable(queue));
+    const uint64_t ticket = queue->progress.issued;
+    tp_progress_settle(&queue->progress, ticket, NULL);
+    TP_TRY(queue->context->driver->stream_finish(queue->stream, NULL));
+    tp_progress_reach(&queue->progress, ticket);
+    return tp_progress_take_failure(&queue->progress);
+}
+
+tp_status tp_queue_fill(tp_queue *queue, void *pointer, unsigned char value, size_t bytes)
+{
+    if (!queue || (!pointer && bytes > 0))
+        return tp_fail_null("the queue or the pointer");
+    if (bytes == 0)
+        return TP_OK;
+    struct tp_place place;
+    TP_TRY(queue->context->driver->locate(pointer, bytes, &place));
+    if (place.memory == TP_MEMORY_PAGEABLE)
+        return tp_fail(TP_ERROR_ARGUMENT, "%p is not device memory", pointer);
+    tp_queue_settle(queue);
+    return queue->context->driver->fill(queue->stream, pointer, value, bytes);
+}
+
+int tp_queue_device(const tp_queue *queue)
+{
+    return queue ? queue->device : -1;
+}
+
+struct CUstream_st *tp_queue_stream(const tp_queue *queue)
+{
+    return queue && !queue->context->driver->is_host ? queue->stream.handle : NULL;
+}
+
+tp_executor tp_queue_executor(const tp_queue *queue)
+{
+    if (!queue)
+        return TP_EXECUTOR_DEFAULT;
+    const tp_executor executor = queue->context->settings.executor;
+    bool captured = false;
+    if (executor != TP_EXECUTOR_STREAM)
+        queue->context->driver->stream_is_captured(queue->stream, &captured);
+    return captured ? TP_EXECUTOR_STREAM : executor;
+}

@@ -1,0 +1,41 @@
+#ifndef TP_QUEUE_H
+#define TP_QUEUE_H
+
+#include "src/progress.h"
+#include "src/stream/graph_cache.h"
+#include "src/stream/lanes.h"
+
+struct tp_starpu_job;
+
+struct tp_queue {
+    /* Handles may outlive their queue. So a closed queue is kept for reuse, never freed, and its
+     * tickets go on from where they were. */
+    struct tp_queue *next_closed;
+    struct tp_progress progress;
+
+    tp_context *context;
+    int device;
+    struct tp_stream stream;
+    bool owns_stream;
+    bool is_default;
+
+    pthread_mutex_t issue_lock; /* guards the next two */
+    struct tp_lanes lanes;
+    struct tp_graph_cache graphs;
+
+    struct tp_starpu_job *last_job; /* unfinished, or NULL; guarded by the StarPU executor */
+};
+
+/* Waits for the queue's transfers on StarPU, after which its stream holds all of its work. */
+static inline void tp_queue_settle(tp_queue *queue)
+{
+    tp_progress_settle(&queue->progress, UINT64_MAX, NULL);
+}
+
+/* tp_queue_destroy(), for default queues too and without releasing the context. */
+void tp_queue_close(tp_queue *queue);
+
+/* Fails with TP_ERROR_CAPTURE if waiting for the queue would spoil the caller's capture. */
+tp_status tp_queue_check_waitable(const tp_queue *queue);
+
+#endif

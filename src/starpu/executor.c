@@ -1,0 +1,270 @@
+/* StarPU knows nothing of streams. So a job is held back here until the jobs before it in its
+ * queues have ended and their streams have got to it, and only then planned and submitted.
+ *
+ * One service thread starts the jobs that were held. It also shuts StarPU down when none has come
+ * for a while, because idle workers spin, and pausing them would stop the application's tasks. */
+#include "src/starpu/executor.h"
+
+#include "src/starpu/runtime.h"
+#include "src/starpu/tasks.h"
+#include "src/thread.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#define POLL_NS INT64_C(50000)
+#define MOST_POLL_NS INT64_C(1000000)
+#define IDLE_NS INT64_C(200000000)
+
+/* A job's place in one of its queues. */
+struct seat {
+    uint64_t ticket;
+    tp_event *arrival; /* NULL once the stream is known to have got here */
+    struct tp_starpu_job *successor;
+};
+
+struct tp_starpu_job {
+    struct tp_starpu_run run; /* first, so that a run leads to its job */
+    tp_transfer transfer;
+    struct seat seats[TP_MAX_QUEUES];
+    int predecessors;
+    struct tp_starpu_job *prev, *next; /* among the held jobs */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct tp_starpu_job *held; /* with no predecessor left */
+static int64_t unfinished_jobs, last_end_ns;
+static bool is_serving;
+
+/* Taken before `lock`. It is held while StarPU starts or stops, which runs no job's callback. */
+static pthread_mutex_t runtime_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void finish(struct tp_starpu_run *run)
+{
+    struct tp_starpu_job *job = (struct tp_starpu_job *)run;
+    tp_job_release(&run->job, false);
+
+    pthread_mutex_lock(&lock);
+    for (int q = 0; q < run->job.queue_count; q++) {
+        tp_queue *queue = run->job.queues[q];
+        struct tp_starpu_job *successor = job->seats[q].successor;
+        if (!successor)
+            queue->last_job = NULL;
+        else if (--successor->predecessors == 0)
+            DL_APPEND(held, successor);
+    }
+    unfinished_jobs--;
+    last_end_ns = tp_now_ns();
+    /* From here on, the caller may destroy the queues and the context. */
+    for (int q = run->job.queue_count - 1; q >= 0; q--)
+        tp_progress_finish_deferred(&run->job.queues[q]->progress, job->seats[q].ticket,
+                                    run->status, run->message);
+    if (held)
+        pthread_cond_signal(&changed);
+    pthread_mutex_unlock(&lock);
+    free(job);
+}
+
+static void start(struct tp_starpu_job *job)
+{
+    struct tp_starpu_run *run = &job->run;
+    tp_starpu_run_note(run, tp_job_plan(&run->job, TP_EXECUTOR_STARPU));
+    if (run->status == TP_OK && run->job.plan.count > 0) {
+        pthread_mutex_lock(&runtime_lock);
+        tp_starpu_run_note(run, tp_starpu_attach());
+        pthread_mutex_unlock(&runtime_lock);
+    }
+    tp_starpu_run_start(run);
+}
+
+static bool streams_have_arrived(struct tp_starpu_job *job)
+{
+    const struct tp_driver *driver = job->run.job.context->driver;
+    for (int q = 0; q < job->run.job.queue_count; q++) {
+        struct seat *seat = &job->seats[q];
+        if (!seat->arrival)
+            continue;
+        bool done = true;
+        const tp_status status = driver->event_finish(seat->arrival, &done);
+        tp_starpu_run_note(&job->run, status);
+        if (status == TP_OK && !done)
+            return false;
+        driver->event_destroy(seat->arrival);
+        seat->arrival = NULL;
+    }
+    return true;
+}
+
+static struct tp_starpu_job *take_ready_job(void)
+{
+    struct tp_starpu_job *job = held;
+    while (job && !streams_have_arrived(job))
+        job = job->next;
+    if (job)
+        DL_DELETE(held, job);
+    return job;
+}
+
+static void wait_until(int64_t deadline_ns)
+{
+    const struct timespec deadline = {deadline_ns / 1000000000, deadline_ns % 1000000000};
+    pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline);
+}
+
+/* Called and left with `lock` held. Returns false if a job came in the meantime. */
+static bool retire(void)
+{
+    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&runtime_lock);
+    pthread_mutex_lock(&lock);
+    const bool idle = unfinished_jobs == 0;
+    if (idle)
+        is_serving = false;
+    pthread_mutex_unlock(&lock);
+    if (idle)
+        tp_starpu_detach();
+    pthread_mutex_unlock(&runtime_lock);
+    pthread_mutex_lock(&lock);
+    return idle;
+}
+
+static void *serve(void *unused)
+{
+    int64_t poll_ns = POLL_NS;
+    pthread_mutex_lock(&lock);
+    for (bool retired = false; !retired;) {
+        struct tp_starpu_job *job = take_ready_job();
+        if (job) {
+            pthread_mutex_unlock(&lock);
+            start(job);
+            pthread_mutex_lock(&lock);
+            poll_ns = POLL_NS;
+        } else if (held) {
+            wait_until(tp_now_ns() + poll_ns);
+            poll_ns = tp_min(poll_ns + poll_ns / 8, MOST_POLL_NS);
+        } else if (unfinished_jobs > 0 || tp_now_ns() < last_end_ns + IDLE_NS) {
+            wait_until(tp_now_ns() + IDLE_NS / 4);
+        } else {
+            retired = retire();
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+static pid_t serving_process;
+
+/* StarPU must not be half way through stopping while the process's libraries are unloaded. */
+static void stop_at_exit(void)
+{
+    if (getpid() != serving_process)
+        return;
+    pthread_mutex_lock(&lock);
+    retire();
+    pthread_mutex_unlock(&lock);
+}
+
+static tp_status ensure_service(void)
+{
+    if (is_serving)
+        return TP_OK;
+    if (serving_process == 0) {
+        serving_process = getpid();
+        atexit(stop_at_exit);
+    }
+    pthread_t thread;
+    TP_TRY(tp_thread_start(&thread, "tp-starpu", serve, NULL));
+    pthread_detach(thread);
+    is_serving = true;
+    return TP_OK;
+}
+
+static tp_status mark_arrival(const tp_queue *queue, struct seat *seat)
+{
+    const struct tp_driver *driver = queue->context->driver;
+    bool idle;
+    TP_TRY(driver->stream_finish(queue->stream, &idle));
+    if (idle)
+        return TP_OK;
+    TP_TRY(driver->event_create(queue->stream.gpu, false, &seat->arrival));
+    return driver->record(queue->stream, seat->arrival);
+}
+
+static void take_seat(struct tp_starpu_job *job, int q)
+{
+    tp_queue *queue = job->run.job.queues[q];
+    struct tp_starpu_job *last = queue->last_job;
+    for (int s = 0; last && s < last->run.job.queue_count; s++)
+        if (last->run.job.queues[s] == queue) {
+            last->seats[s].successor = job;
+            job->predecessors++;
+        }
+    queue->last_job = job;
+    job->seats[q].ticket = tp_progress_defer(&queue->progress);
+}
+
+/* On success, the job frees itself when it ends. */
+static tp_status admit(struct tp_starpu_job *job, uint64_t tickets[])
+{
+    const struct tp_job *bound = &job->run.job;
+    for (int q = 0; q < bound->queue_count; q++)
+        TP_TRY(mark_arrival(bound->queues[q], &job->seats[q]));
+
+    pthread_mutex_lock(&lock);
+    const tp_status status = ensure_service();
+    bool ready = false;
+    if (status == TP_OK) {
+        unfinished_jobs++;
+        for (int q = 0; q < bound->queue_count; q++) {
+            take_seat(job, q);
+            tickets[q] = job->seats[q].ticket;
+        }
+        ready = job->predecessors == 0 && streams_have_arrived(job);
+        if (job->predecessors == 0 && !ready) {
+            DL_APPEND(held, job);
+            pthread_cond_signal(&changed);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    if (ready)
+        start(job);
+    return status;
+}
+
+static tp_status wait_in_every_queue(const struct tp_job *job, const uint64_t tickets[])
+{
+    tp_status status = TP_OK;
+    for (int q = job->queue_count - 1; q >= 0; q--) {
+        tp_progress_settle(&job->queues[q]->progress, tickets[q], NULL);
+        const tp_status failure = tp_progress_take_failure(&job->queues[q]->progress);
+        status = failure == TP_OK ? status : failure;
+    }
+    return status;
+}
+
+tp_status tp_starpu_execute(const struct tp_job *bound, bool wait, tp_handle *handle)
+{
+    struct tp_starpu_job *job = calloc(1, sizeof *job);
+    if (!job)
+        return tp_fail_memory("a transfer");
+    job->transfer = *bound->request.transfer;
+    job->run.job = *bound;
+    job->run.job.request.transfer = &job->transfer;
+    job->run.finished = finish;
+
+    uint64_t tickets[TP_MAX_QUEUES] = {0};
+    const tp_status status = admit(job, tickets);
+    if (status != TP_OK) {
+        for (int q = 0; q < bound->queue_count; q++)
+            if (job->seats[q].arrival)
+                bound->context->driver->event_destroy(job->seats[q].arrival);
+        free(job);
+        return status;
+    }
+    if (handle)
+        *handle = (tp_handle){.queue = bound->queues[0], .ticket = tickets[0], .deferred = true};
+    return wait ? wait_in_every_queue(bound, tickets) : TP_OK;
+}

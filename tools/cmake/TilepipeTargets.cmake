@@ -1,0 +1,35 @@
+# Helpers that all of the project's targets share.
+
+# Sets CUDAToolkit_FOUND, and the compiler if nvcc is not on the PATH.
+macro(tilepipe_find_cuda)
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+endmacro()
+
+# Strict warnings, and includes that start at the project's root.
+function(tilepipe_configure target)
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wstrict-prototypes
+               -Wmissing-prototypes -Wcast-qual -Wundef -Wvla -Wformat=2 -Wwrite-strings)
+  if(TILEPIPE_WERROR)
+    list(APPEND warnings -Werror)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+  target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+endfunction()
+
+function(tilepipe_add_shared_library target alias)
+  add_library(${target} SHARED ${ARGN})
+  add_library(tilepipe::${alias} ALIAS ${target})
+  tilepipe_configure(${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${alias} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  # The library's threads may outlive a dlclose, so its code must stay mapped.
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
+                                        LINKER:-Bsymbolic-functions)
+endfunction()
