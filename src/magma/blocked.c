@@ -1,0 +1,137 @@
+#include "src/magma/blocked.h"
+
+#include "src/magma/queue.h"
+
+#include <string.h>
+
+static bool transposes(const struct tp_blocked *a)
+{
+    return a->form == TP_TRANSPOSED || a->form == TP_TRANSPOSED_MGPU;
+}
+
+/* With one device any block size gives the same layout, so the transposed forms may leave it 0. */
+static tp_cycle cycle_of(const struct tp_blocked *a)
+{
+    return (tp_cycle){a->nb > 0 ? a->nb : 1, a->ngpu};
+}
+
+static int64_t least_ldda(const struct tp_blocked *a)
+{
+    if (a->form == TP_COL_CYCLIC)
+        return a->m;
+    return tp_cycle_count(cycle_of(a), 0, transposes(a) ? a->n : a->m);
+}
+
+/* The position of the first bad argument, or 0. */
+static int find_bad_argument(const struct tp_blocked *a)
+{
+    const bool bad_lda = a->lda < a->m, bad_ldda = a->ldda < least_ldda(a);
+    const bool is_empty = a->m == 0 || a->n == 0;
+    const bool bad_hA = !a->hA && !is_empty, bad_dA = !a->dA && !is_empty;
+    const bool is_bad[] = {
+        a->ngpu < 1 || a->ngpu > TP_MAX_DEVICES,
+        a->m < 0,
+        a->n < 0,
+        a->nb < (transposes(a) && a->ngpu == 1 ? 0 : 1),
+        a->is_get ? bad_dA : bad_hA,
+        a->is_get ? bad_ldda : bad_lda,
+        a->is_get ? bad_hA : bad_dA,
+        a->is_get ? bad_lda : bad_ldda,
+        !transposes(a) && !a->queues,
+        transposes(a) && a->lddw < a->m,
+        !a->queues,
+    };
+    const int first = a->form == TP_TRANSPOSED ? 1 : 0; /* it has no ngpu */
+    for (int i = first; i < (int)sizeof is_bad; i++)
+        if (is_bad[i])
+            return i - first + 1;
+    return 0;
+}
+
+/* MAGMA reads only the queues that get a panel, so callers may leave the others uninitialised. */
+static int count_used_queues(const struct tp_blocked *a)
+{
+    if (!transposes(a))
+        return a->ngpu;
+    const int panels = a->nb > 0 ? magma_ceildiv(a->n, a->nb) : 2;
+    return panels < 2 * a->ngpu ? panels : 2 * a->ngpu;
+}
+
+/* Lists the first queue of each device, and then the second. Returns 0 on failure. */
+static int resolve_queues(const struct tp_blocked *a, tp_queue *queues[], struct tp_call call)
+{
+    const magma_queue_t *given = a->queues;
+    const int count = count_used_queues(a);
+    for (int k = 0; k < count; k++) {
+        const int device = k % a->ngpu;
+        queues[k] = tp_magma_resolve(given[transposes(a) ? 2 * device + k / a->ngpu : k],
+                                     a->form == TP_TRANSPOSED ? TP_CURRENT_DEVICE : device, call);
+        if (!queues[k])
+            return 0;
+    }
+    return count;
+}
+
+static tp_transfer describe(const struct tp_blocked *a, tp_queue *const queues[], int count)
+{
+    void *parts[TP_MAX_DEVICES] = {NULL};
+    int devices[TP_MAX_DEVICES] = {0};
+    const int used = count < a->ngpu ? count : a->ngpu;
+    if (a->dA)
+        memcpy((void *)parts, a->dA, (size_t)used * sizeof *parts);
+    for (int d = 0; d < used; d++)
+        devices[d] = tp_queue_device(queues[d]);
+
+    const tp_layout host = tp_layout_host(a->hA, a->lda);
+    const tp_layout spread =
+        (a->form == TP_COL_CYCLIC ? tp_layout_col_cyclic : tp_layout_row_cyclic)(
+            a->ngpu, devices, parts, a->ldda, cycle_of(a).block);
+    const bool turned = a->is_get && transposes(a);
+    return (tp_transfer){.m = turned ? a->n : a->m,
+                         .n = turned ? a->m : a->n,
+                         .elem_size = a->elem_size,
+                         .op = transposes(a) ? TP_TRANSPOSE : TP_COPY,
+                         .nb = a->nb,
+                         .src = a->is_get ? spread : host,
+                         .dst = a->is_get ? host : spread};
+}
+
+tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char *routine)
+{
+    const struct tp_call call = {.routine = routine};
+    if (transposes(&arguments) && (arguments.m == 0 || arguments.n == 0))
+        return (tp_handle){0};
+    tp_handle handle = {.refusal = TP_ERROR_ARGUMENT};
+    const int bad_argument = find_bad_argument(&arguments);
+    if (bad_argument > 0) {
+        magma_xerbla(routine, bad_argument);
+        return handle;
+    }
+    tp_queue *queues[TP_MAX_QUEUES];
+    const int count = resolve_queues(&arguments, queues, call);
+    if (count < 1)
+        return handle;
+
+    const tp_transfer transfer = describe(&arguments, queues, count);
+    tp_status status;
+    if (is_twin)
+        status = tp_transfer_submit(&transfer, queues, count, &handle);
+    else if (transposes(&arguments) && tp_queue_executor(queues[0]) != TP_EXECUTOR_STARPU)
+        status = tp_transfer_enqueue(&transfer, queues, count, NULL);
+    else /* A stream cannot wait for StarPU, so there a transposed transfer must finish too. */
+        status = tp_transfer_run(&transfer, queues, count);
+    tp_magma_succeeded(status, call);
+    return handle;
+}
+
+void magma_indices_1D_bcyclic(magma_int_t nb, magma_int_t ngpu, magma_int_t dev, magma_int_t j0,
+                              magma_int_t j1, magma_int_t *dj0, magma_int_t *dj1)
+{
+    const int bad_argument = nb < 1 ? 1 : ngpu < 1 ? 2 : !dj0 ? 6 : !dj1 ? 7 : 0;
+    if (bad_argument > 0) {
+        magma_xerbla(__func__, bad_argument);
+        return;
+    }
+    *dj0 = (magma_int_t)tp_cycle_count((tp_cycle){nb, ngpu}, dev, j0);
+    *dj1 = (magma_int_t)tp_cycle_count((tp_cycle){nb, ngpu}, dev, j1);
+}
