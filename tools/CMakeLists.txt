@@ -1,0 +1,20 @@
+# The rig makes and checks transfers, for the command and for the tests.
+add_library(tilepipe_rig STATIC rig/magma_api.c rig/raw.c rig/shape.c rig/trial.c)
+tilepipe_configure(tilepipe_rig)
+target_link_libraries(tilepipe_rig PUBLIC tilepipe::magma ${CMAKE_DL_LIBS})
+
+if(TILEPIPE_TOOLS)
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+  add_executable(tilepipe_command
+    cli/bench.c cli/info.c cli/main.c cli/parse.c cli/transfer.c
+    bench/cases.c bench/measure.c bench/report.c)
+  if(TILEPIPE_CUDA)
+    target_sources(tilepipe_command PRIVATE bench/reference_cuda.c)
+  endif()
+  tilepipe_configure(tilepipe_command)
+  target_link_libraries(tilepipe_command PRIVATE tilepipe_rig PkgConfig::JANSSON)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(tilepipe_command PROPERTIES
+    OUTPUT_NAME tilepipe INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tilepipe_command)
+endif()

@@ -1,0 +1,105 @@
+/* The two-queue baseline: a cuBLAS copy for each block, and for transposes a geam for each panel,
+ * alternating between two streams on each device. */
+#include "tools/bench/reference.h"
+
+#include <cuda_runtime_api.h>
+
+static bool floor_copy(struct magma_api *api, void *dst, const void *src, size_t bytes)
+{
+    cudaStream_t stream = magma_queue_get_cuda_stream(api->queues[0][0]);
+    return cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, stream) == cudaSuccess &&
+           cudaStreamSynchronize(stream) == cudaSuccess;
+}
+
+struct matrix {
+    char *data;
+    int ld;
+};
+
+static struct matrix corner(void *data, int64_t ld, int64_t i, int64_t j, int64_t elem_size)
+{
+    return (struct matrix){(char *)data + (i + j * ld) * elem_size, (int)ld};
+}
+
+static bool copy(const struct shape *shape, enum direction direction, int m, int n,
+                 struct matrix host, struct matrix device, magma_queue_t queue)
+{
+    const struct matrix src = direction == SET ? host : device;
+    const struct matrix dst = direction == SET ? device : host;
+    const int size = (int)shape->elem_size;
+    cudaStream_t stream = magma_queue_get_cuda_stream(queue);
+    if (shape->routine == VECTOR)
+        return (direction == SET ? cublasSetVectorAsync : cublasGetVectorAsync)(
+                   n, size, src.data, src.ld, dst.data, dst.ld, stream) == CUBLAS_STATUS_SUCCESS;
+    return (direction == SET ? cublasSetMatrixAsync : cublasGetMatrixAsync)(
+               m, n, size, src.data, src.ld, dst.data, dst.ld, stream) == CUBLAS_STATUS_SUCCESS;
+}
+
+#define GEAM(function, Type, ...)                                                          \
+    function(magma_queue_get_cublas_handle(queue), CUBLAS_OP_T, CUBLAS_OP_N, m, n,         \
+             &(const Type){__VA_ARGS__}, (const Type *)src.data, src.ld, &(const Type){0}, \
+             (const Type *)dst.data, dst.ld, (Type *)dst.data, dst.ld)
+
+/* The destination is m by n. */
+static bool transpose(const struct shape *shape, int m, int n, struct matrix src, struct matrix dst,
+                      magma_queue_t queue)
+{
+    const cublasStatus_t status = shape->elem_size == 4 ? GEAM(cublasSgeam, float, 1)
+                                  : shape->elem_size == 8
+                                      ? GEAM(cublasDgeam, double, 1)
+                                      : GEAM(cublasZgeam, cuDoubleComplex, 1, 0);
+    return status == CUBLAS_STATUS_SUCCESS;
+}
+
+static bool move_block(struct magma_api *api, const struct trial *trial, enum direction direction,
+                       int64_t k)
+{
+    const struct shape *s = &trial->shape;
+    const int device = (int)(k % s->devices);
+    const int64_t first = k * s->nb, local = k / s->devices * s->nb;
+    const int64_t left = (s->routine == ROW_CYCLIC ? s->m : s->n) - first;
+    const int width = (int)(left < s->nb ? left : s->nb), m = (int)s->m;
+    void *part = trial->operands.parts[device];
+    if (s->devices > 1)
+        magma_setdevice(device);
+
+    if (s->routine == ROW_CYCLIC)
+        return copy(s, direction, width, (int)s->n,
+                    corner(trial->operands.A, s->lda, first, 0, s->elem_size),
+                    corner(part, s->ldda, local, 0, s->elem_size), api->queues[device][0]);
+    const struct matrix panel = corner(trial->operands.A, s->lda, 0, first, s->elem_size);
+    if (s->routine == COL_CYCLIC)
+        return copy(s, direction, m, width, panel, corner(part, s->ldda, 0, local, s->elem_size),
+                    api->queues[device][0]);
+
+    const int64_t turn = k / s->devices % 2;
+    magma_queue_t queue = api->queues[device][turn];
+    const struct matrix work =
+        corner(trial->operands.work[device], m, 0, turn * s->nb, s->elem_size);
+    const struct matrix rows = corner(part, s->ldda, local, 0, s->elem_size);
+    if (direction == SET)
+        return copy(s, SET, m, width, panel, work, queue) &&
+               transpose(s, width, m, work, rows, queue);
+    return transpose(s, m, width, rows, work, queue) && copy(s, GET, m, width, panel, work, queue);
+}
+
+static bool baseline(struct magma_api *api, struct trial *trial, enum direction direction)
+{
+    const struct shape *s = &trial->shape;
+    bool ok = true;
+    if (shape_is_plain(s)) {
+        ok = copy(s, direction, (int)s->m, (int)s->n, corner(trial->operands.A, s->lda, 0, 0, 0),
+                  corner(trial->operands.parts[0], s->ldda, 0, 0, 0), api->queues[0][0]);
+    } else {
+        for (int64_t k = 0; ok && k * s->nb < (s->routine == ROW_CYCLIC ? s->m : s->n); k++)
+            ok = move_block(api, trial, direction, k);
+        if (s->devices > 1)
+            magma_setdevice(0);
+    }
+    for (int d = 0; d < s->devices; d++)
+        for (int q = 0; q < magma_api_queues_used(s, d); q++)
+            ok &= cudaStreamSynchronize(magma_queue_get_cuda_stream(api->queues[d][q])) == 0;
+    return ok;
+}
+
+const struct reference cuda_reference = {floor_copy, baseline};

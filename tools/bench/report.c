@@ -1,0 +1,125 @@
+#include "tools/bench/report.h"
+
+void report_begin(struct report *report, const struct bench *bench, bool as_json)
+{
+    tp_context_info context = {0};
+    tp_device_info device = {0};
+    tp_context_describe(NULL, &context);
+    tp_device_describe(NULL, 0, &device);
+    const char *executor = tp_executor_name(context.executor);
+    const char *interface = interface_names[bench->interface];
+    *report = (struct report){0};
+    if (as_json) {
+        report->document =
+            json_pack("{s:s, s:s, s:s, s:s, s:i, s:[]}", "tilepipe", tp_version().tilepipe,
+                      "device", device.name, "executor", executor, "interface", interface,
+                      "threads", context.threads, "results");
+        return;
+    }
+    printf("%s, %s executor, %d threads, %s interface\n", device.name, executor, context.threads,
+           interface);
+    printf("%-19s %-3s %9s %6s %6s %6s %6s %6s %-5s %s\n", "class", "", "median us", "spread",
+           "GB/s", "x base", "xMAGMA", "floor", "", "case");
+}
+
+/* How many times as fast tilepipe is; 0 if the other did not take part. */
+static double speed_against(const struct result *result, enum contender other)
+{
+    return result->timing[other].median / result->timing[TILEPIPE].median;
+}
+
+static const char *verdict(const struct target *target, const struct result *result)
+{
+    if (result->timing[BASELINE].median == 0 ||
+        (target->times_baseline == 0 && target->share_of_floor == 0))
+        return NULL;
+    const bool met =
+        (target->times_baseline > 0 && speed_against(result, BASELINE) >= target->times_baseline) ||
+        (target->share_of_floor > 0 && speed_against(result, FLOOR) >= target->share_of_floor);
+    return met ? "met" : "short";
+}
+
+static void print_ratio(double ratio)
+{
+    if (ratio > 0)
+        printf(" %6.2f", ratio);
+    else
+        printf(" %6s", "-");
+}
+
+static void print_row(const struct bench_case *c, const struct target *target,
+                      enum direction direction, const struct result *result, const char *outcome)
+{
+    const struct timing ours = result->timing[TILEPIPE];
+    printf("%-19s %-3s %9.1f %5.0f%% %6.1f", target->name, direction_names[direction],
+           1e6 * ours.median, 100 * (ours.upper_quartile - ours.lower_quartile) / ours.median,
+           1e-9 * result->bytes / ours.median);
+    print_ratio(speed_against(result, BASELINE));
+    print_ratio(speed_against(result, REAL_MAGMA));
+    printf(" %5.0f%% %-5s %s ", 100 * speed_against(result, FLOOR), outcome ? outcome : "-",
+           memory_names[c->shape.memory]);
+    if (c->variety)
+        printf("%s, varied\n", routine_names[c->shape.routine]);
+    else
+        puts(shape_describe(&c->shape).text);
+    fflush(stdout);
+}
+
+static json_t *shape_json(const struct bench_case *c)
+{
+    const struct shape *s = &c->shape;
+    if (c->variety)
+        return json_null();
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:i}", "m", (json_int_t)s->m, "n",
+                     (json_int_t)s->n, "nb", (json_int_t)s->nb, "elem_size",
+                     (json_int_t)s->elem_size, "lda", (json_int_t)s->lda, "ldda",
+                     (json_int_t)s->ldda, "devices", s->devices);
+}
+
+static json_t *timings_json(const struct result *result)
+{
+    static const char *const names[CONTENDERS] = {"tilepipe", "baseline", "floor", "magma"};
+    json_t *timings = json_object();
+    for (enum contender c = TILEPIPE; c < CONTENDERS; c++) {
+        const struct timing timing = result->timing[c];
+        if (timing.median > 0)
+            json_object_set_new(timings, names[c],
+                                json_pack("{s:f, s:f, s:f}", "median", timing.median,
+                                          "lower_quartile", timing.lower_quartile, "upper_quartile",
+                                          timing.upper_quartile));
+    }
+    return timings;
+}
+
+void report_row(struct report *report, const struct bench_case *c, const struct target *target,
+                enum direction direction, const struct result *result)
+{
+    const char *outcome = verdict(target, result);
+    report->rows += outcome != NULL;
+    report->short_rows += outcome && outcome[0] == 's';
+    if (!report->document) {
+        print_row(c, target, direction, result, outcome);
+        return;
+    }
+    json_array_append_new(
+        json_object_get(report->document, "results"),
+        json_pack("{s:s, s:s, s:s, s:s, s:o, s:f, s:o, s:s?}", "class", target->name, "routine",
+                  routine_names[c->shape.routine], "direction", direction_names[direction],
+                  "memory", memory_names[c->shape.memory], "shape", shape_json(c), "bytes",
+                  result->bytes, "seconds", timings_json(result), "target", outcome));
+}
+
+void report_end(struct report *report, const struct bench *bench)
+{
+    if (!report->document) {
+        printf("first call of the process: %.0f us\n", 1e6 * bench->first_call);
+        if (report->rows > 0)
+            printf("%d of %d rows meet their target\n", report->rows - report->short_rows,
+                   report->rows);
+        return;
+    }
+    json_object_set_new(report->document, "first_call_seconds", json_real(bench->first_call));
+    json_dumpf(report->document, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    putchar('\n');
+    json_decref(report->document);
+}

@@ -1,0 +1,173 @@
+#include "tools/bench/report.h"
+#include "tools/cli/commands.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: tilepipe bench [OPTION]...\n\n"
+    "  --quick           a smaller grid, and fewer drawn shapes\n"
+    "  --json            print JSON, not a table\n"
+    "  --only TEXT       only the classes whose name contains TEXT\n"
+    "  --seed N          the seed of the drawn shapes (1)\n"
+    "  --draw N          how many shapes to draw (24, or 6 with --quick)\n"
+    "  --no-grid         only the drawn shapes\n"
+    "  --interface NAME  magma (default), magma-async, native or native-async\n"
+    "  --magma FILE      also time the real libmagma.so at FILE\n";
+
+/* The most devices in a case. */
+enum { GRID_DEVICES = 3 };
+
+struct request {
+    bool quick, json, no_grid, help;
+    const char *only, *magma;
+    int64_t seed, draw;
+    int interface;
+};
+
+static bool parse_request(int argc, char *argv[], struct request *request)
+{
+    static const struct option options[] = {
+        {"quick", no_argument, NULL, 'q'},
+        {"json", no_argument, NULL, 'j'},
+        {"only", required_argument, NULL, 'o'},
+        {"seed", required_argument, NULL, 's'},
+        {"draw", required_argument, NULL, 'd'},
+        {"no-grid", no_argument, NULL, 'g'},
+        {"interface", required_argument, NULL, 'i'},
+        {"magma", required_argument, NULL, 'M'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    *request = (struct request){.only = "", .seed = 1, .draw = -1, .interface = MAGMA};
+    bool ok = true;
+    for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        request->quick |= option == 'q';
+        request->json |= option == 'j';
+        request->no_grid |= option == 'g';
+        request->help |= option == 'h';
+        if (option == 'o')
+            request->only = optarg;
+        else if (option == 'M')
+            request->magma = optarg;
+        else if (option == 's')
+            ok = parse_number("--seed", optarg, 0, INT64_MAX, &request->seed);
+        else if (option == 'd')
+            ok = parse_number("--draw", optarg, 0, 100000, &request->draw);
+        else if (option == 'i')
+            ok = parse_choice("--interface", optarg, interface_names, INTERFACES,
+                              &request->interface);
+        else
+            ok = option != '?';
+    }
+    if (request->draw < 0)
+        request->draw = request->quick ? 6 : 24;
+    return ok && has_no_operands(argc, argv);
+}
+
+/* Lets devices share what hardware there is, so that every case can run. */
+static bool ensure_enough_devices(tp_context_info *context)
+{
+    tp_device_info first, last;
+    if (tp_context_describe(NULL, context) != TP_OK ||
+        tp_device_describe(NULL, 0, &first) != TP_OK ||
+        tp_device_describe(NULL, context->devices - 1, &last) != TP_OK)
+        return false;
+    if (context->devices >= GRID_DEVICES)
+        return true;
+    char devices[64] = "host:3";
+    if (!context->host_devices)
+        snprintf(devices, sizeof devices, "cuda:%d,%d,%d", first.gpu, last.gpu, first.gpu);
+    tp_finalize();
+    setenv("TILEPIPE_DEVICES", devices, 1);
+    return tp_context_describe(NULL, context) == TP_OK;
+}
+
+static bool host_floor(struct magma_api *api, void *dst, const void *src, size_t bytes)
+{
+    (void)api;
+    memcpy(dst, src, bytes);
+    return true;
+}
+
+static const struct reference *reference_for(const tp_context_info *context)
+{
+    static const struct reference host_reference = {.floor = host_floor};
+#ifdef MAGMA_HAVE_CUDA
+    if (!context->host_devices)
+        return &cuda_reference;
+#endif
+    (void)context;
+    return &host_reference;
+}
+
+static bool run_cases(const struct request *request, struct bench *bench, tp_executor executor)
+{
+    struct bench_case fixed[MOST_FIXED_CASES];
+    const int fixed_count = request->no_grid ? 0 : cases_list_fixed(fixed, request->quick);
+    const int total = fixed_count + (int)request->draw;
+    const int64_t most_bytes = (request->quick ? INT64_C(64) : INT64_C(256)) << 20;
+    const bool shows_progress = isatty(STDERR_FILENO);
+    uint64_t state = (uint64_t)request->seed;
+    struct report report;
+    report_begin(&report, bench, request->json);
+
+    bool ok = true;
+    for (int i = 0; ok && i < total; i++) {
+        const struct bench_case c =
+            i < fixed_count ? fixed[i] : case_draw(&state, GRID_DEVICES, most_bytes);
+        const struct target *target = case_target(&c, executor);
+        if (!strstr(target->name, request->only))
+            continue;
+        if (shows_progress)
+            fprintf(stderr, "case %d of %d\r", i + 1, total);
+        struct result results[DIRECTIONS];
+        ok = measure(bench, &c, results);
+        if (shows_progress)
+            fputs("\033[K", stderr);
+        for (enum direction d = SET; ok && d < DIRECTIONS; d++)
+            report_row(&report, &c, target, d, &results[d]);
+        if (!ok)
+            fprintf(stderr, "tilepipe: failed on %s\n", shape_describe(&c.shape).text);
+    }
+    if (ok && bench->first_call == 0) {
+        fputs("tilepipe: no case was selected\n", stderr);
+        ok = false;
+    }
+    report_end(&report, bench);
+    return ok;
+}
+
+int command_bench(int argc, char *argv[])
+{
+    struct request request;
+    if (!parse_request(argc, argv, &request))
+        return EXIT_USAGE;
+    if (request.help) {
+        fputs(help, stdout);
+        return EXIT_SUCCESS;
+    }
+    tp_context_info context;
+    if (!ensure_enough_devices(&context))
+        return fail_with_library_error();
+    if (request.magma && context.host_devices) {
+        fputs("tilepipe: --magma needs a GPU\n", stderr);
+        return EXIT_USAGE;
+    }
+
+    struct magma_api real_magma;
+    struct bench bench = {.real_magma = request.magma ? &real_magma : NULL,
+                          .reference = reference_for(&context),
+                          .interface = (enum interface)request.interface,
+                          .quick = request.quick};
+    if (!magma_api_open(&bench.tilepipe, NULL) ||
+        (request.magma && !magma_api_open(&real_magma, request.magma)))
+        return EXIT_FAILURE;
+    const bool ok = run_cases(&request, &bench, context.executor);
+    if (request.magma)
+        magma_api_close(&real_magma);
+    magma_api_close(&bench.tilepipe);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
