@@ -1,0 +1,128 @@
+#include "tests/support.h"
+
+#include "src/context.h"
+#include "src/queue.h"
+
+#include <unistd.h>
+
+enum { EXIT_SKIP = 77 };
+
+bool on_gpu;
+struct magma_api api;
+
+void choose_backend(int argc, char *argv[])
+{
+    on_gpu = argc > 1 && strcmp(argv[1], "cuda") == 0;
+    if (argc > 2)
+        cmocka_set_test_filter(argv[2]);
+    setenv("TILEPIPE_DEVICES", on_gpu ? "cuda:0,0,0,0,0" : "host:5", 1);
+    tp_context_info info;
+    if (tp_context_describe(NULL, &info) == TP_ERROR_NO_DEVICE) {
+        printf("skipped: %s\n", tp_error_message());
+        exit(EXIT_SKIP);
+    }
+    tp_finalize();
+}
+
+int close_devices(void **state)
+{
+    (void)state;
+    if (api.library)
+        magma_api_close(&api);
+    api.library = NULL;
+    tp_finalize();
+    return 0;
+}
+
+void use_executor(tp_executor executor, bool fuse)
+{
+    close_devices(NULL);
+    setenv("TILEPIPE_EXECUTOR", tp_executor_name(executor), 1);
+    setenv("TILEPIPE_FUSE", fuse ? "1" : "0", 1);
+    assert_true(magma_api_open(&api, NULL));
+}
+
+tp_queue *queue_of(int device, int which)
+{
+    return tp_magma_queue(api.queues[device][which]);
+}
+
+tp_context_info context_info(void)
+{
+    tp_context_info info;
+    assert_ok(tp_context_describe(NULL, &info));
+    return info;
+}
+
+void assert_contains(const char *text, const char *words)
+{
+    if (!strstr(text, words))
+        fail_msg("\"%s\" lacks \"%s\"", text, words);
+}
+
+void open_trial(struct trial *trial, struct shape shape, enum direction direction)
+{
+    shape.guard = 256;
+    shape = shape_with_defaults(shape);
+    assert_true(trial_open(trial, &shape));
+    assert_true(trial_prepare(trial, direction));
+}
+
+tp_transfer trial_transfer(const struct trial *trial, enum direction direction)
+{
+    return shape_transfer(&trial->shape, direction, trial->operands.A, trial->operands.parts);
+}
+
+void assert_exact(struct shape shape, enum interface interface)
+{
+    shape = shape_with_defaults(shape);
+    if (!magma_api_covers(&shape) && interface < NATIVE)
+        interface += NATIVE;
+    struct trial trial;
+    assert_true(trial_open(&trial, &shape));
+    for (enum direction direction = SET; direction < DIRECTIONS; direction++)
+        if (!trial_prepare(&trial, direction) || !trial_run(&trial, &api, interface, direction) ||
+            !trial_check(&trial, direction))
+            fail_msg("%s %s %s, through %s", direction_names[direction], memory_names[shape.memory],
+                     shape_describe(&shape).text, interface_names[interface]);
+    trial_close(&trial);
+}
+
+void call_in_queue(tp_queue *queue, void (*callback)(void *), void *argument)
+{
+    assert_ok(queue->context->driver->call(queue->stream, callback, argument));
+}
+
+static void wait_for_release(void *released)
+{
+    while (!*(atomic_bool *)released)
+        usleep(100);
+}
+
+void hold_queue(tp_queue *queue, atomic_bool *released)
+{
+    *released = false;
+    call_in_queue(queue, wait_for_release, released);
+}
+
+static FILE *stderr_file;
+static int real_stderr;
+
+void capture_stderr(void)
+{
+    stderr_file = tmpfile();
+    assert_non_null(stderr_file);
+    real_stderr = dup(STDERR_FILENO);
+    dup2(fileno(stderr_file), STDERR_FILENO);
+}
+
+const char *captured_stderr(void)
+{
+    static char text[4096];
+    dup2(real_stderr, STDERR_FILENO);
+    close(real_stderr);
+    rewind(stderr_file);
+    text[fread(text, 1, sizeof text - 1, stderr_file)] = '\0';
+    fclose(stderr_file);
+    return text;
+}

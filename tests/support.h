@@ -1,0 +1,68 @@
+/* What the tests share. Each program takes "host" or "cuda", and then maybe a pattern of tests. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include "tools/rig/raw.h"
+#include "tools/rig/trial.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define MIB (INT64_C(1) << 20)
+
+#define assert_ok(call)                                    \
+    do {                                                   \
+        if ((call) != TP_OK)                               \
+            fail_msg("%s: %s", #call, tp_error_message()); \
+    } while (0)
+
+#define assert_fails(call, status, words)           \
+    do {                                            \
+        assert_int_equal(call, status);             \
+        assert_contains(tp_error_message(), words); \
+    } while (0)
+
+/* A test that starts with use_executor(). */
+#define DEVICE_TEST(test) cmocka_unit_test_teardown(test, close_devices)
+
+enum { DEVICES = 5 };
+
+extern bool on_gpu;
+extern struct magma_api api;
+
+/* Exits with CTest's code for a skip if a GPU is asked for and there is none. */
+void choose_backend(int argc, char *argv[]);
+
+/* Starts afresh with DEVICES devices, which on a GPU all share it, and opens `api`. */
+void use_executor(tp_executor executor, bool fuse);
+int close_devices(void **state);
+
+tp_queue *queue_of(int device, int which);
+tp_context_info context_info(void);
+
+void assert_contains(const char *text, const char *words);
+
+/* Opens a trial with the shape's defaults and guard zones, ready for `direction`. */
+void open_trial(struct trial *trial, struct shape shape, enum direction direction);
+tp_transfer trial_transfer(const struct trial *trial, enum direction direction);
+
+/* Moves the shape there and back, and fails unless both ways are exact. */
+void assert_exact(struct shape shape, enum interface interface);
+
+/* Calls `callback` in the queue's stream, as a caller could through CUDA. */
+void call_in_queue(tp_queue *queue, void (*callback)(void *), void *argument);
+
+/* Holds up a queue until `*released` is set. */
+void hold_queue(tp_queue *queue, atomic_bool *released);
+
+/* What was written to stderr between the two calls. */
+void capture_stderr(void);
+const char *captured_stderr(void);
+
+#endif

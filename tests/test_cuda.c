@@ -1,0 +1,215 @@
+/* Living beside the caller's own use of CUDA: its memory, streams, captures and errors. */
+#include "tests/support.h"
+
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+
+#define assert_cuda(call) assert_string_equal(cudaGetErrorName(call), "cudaSuccess")
+
+static cudaStream_t stream_of(int which)
+{
+    return magma_queue_get_cuda_stream(api.queues[0][which]);
+}
+
+static void partly_registered_host_memory(void **state)
+{
+    (void)state;
+    enum { PAGE = 4096, PAGES = 3 };
+    use_executor(TP_EXECUTOR_STREAM, true);
+    static _Alignas(PAGE) char A[PAGES][PAGE];
+    for (int registered = 1; registered < 1 << PAGES; registered++) {
+        for (int p = 0; p < PAGES; p++)
+            if (registered >> p & 1)
+                assert_cuda(cudaHostRegister(A[p], PAGE, cudaHostRegisterDefault));
+        struct trial trial;
+        open_trial(&trial, (struct shape){MATRIX, .m = 512, .n = PAGES}, GET);
+        magma_getmatrix(512, PAGES, 8, trial.operands.parts[0], 512, A, 512, api.queues[0][0]);
+        memcpy(trial.operands.A, A, sizeof A);
+        memset(A, 0, sizeof A);
+        assert_true(trial_check(&trial, GET));
+        trial_close(&trial);
+        for (int p = 0; p < PAGES; p++)
+            if (registered >> p & 1)
+                assert_cuda(cudaHostUnregister(A[p]));
+    }
+}
+
+static void device_array_of_another_kind(void **state)
+{
+    (void)state;
+    enum { BYTES = 300 * 400 * 8 };
+    use_executor(TP_EXECUTOR_STREAM, true);
+    void *arrays[4] = {malloc(BYTES)};
+    assert_cuda(cudaMallocHost(&arrays[1], BYTES));
+    assert_cuda(cudaMallocManaged(&arrays[2], BYTES, cudaMemAttachGlobal));
+    assert_cuda(cudaMallocAsync(&arrays[3], BYTES, stream_of(0)));
+    for (size_t way = 0; way < 4 * COUNT(arrays); way++) {
+        struct trial there, back;
+        const struct shape shape = {way & 1 ? TRANSPOSE : MATRIX, (tp_memory)(way >> 1 & 1), 300,
+                                    400};
+        open_trial(&there, shape, SET);
+        open_trial(&back, shape, GET);
+        there.operands.parts[0] = back.operands.parts[0] = arrays[way / 4];
+        assert_true(trial_run(&there, &api, MAGMA, SET) && trial_run(&back, &api, MAGMA, GET));
+        assert_true(trial_check(&back, GET));
+        trial_close(&there);
+        trial_close(&back);
+    }
+    free(arrays[0]);
+    assert_cuda(cudaFreeHost(arrays[1]));
+    assert_cuda(cudaFree(arrays[2]));
+    assert_cuda(cudaFree(arrays[3]));
+}
+
+static void queue_wraps_the_callers_stream(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    cudaStream_t stream, bound;
+    magma_queue_t queue;
+    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    magma_queue_create_from_cuda(0, stream, NULL, NULL, &queue);
+    assert_int_equal(cublasGetStream(magma_queue_get_cublas_handle(queue), &bound), 0);
+    assert_ptr_equal(bound, stream);
+
+    /* The sum follows the upload with no wait in between. */
+    enum { N = 1 << 22 };
+    double *x = malloc(sizeof(double[N])), *dx, sum = 0;
+    for (int i = 0; i < N; i++)
+        x[i] = i;
+    assert_int_equal(magma_dmalloc(&dx, N), MAGMA_SUCCESS);
+    magma_dsetvector_async(N, x, 1, dx, 1, queue);
+    assert_int_equal(cublasDasum(magma_queue_get_cublas_handle(queue), N, dx, 1, &sum), 0);
+    assert_true(sum == (double)N * (N - 1) / 2);
+
+    magma_queue_destroy(queue);
+    assert_cuda(cudaStreamDestroy(stream));
+    magma_free(dx);
+    free(x);
+}
+
+static void callers_pending_error_is_kept(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial trial;
+    open_trial(&trial, (struct shape){TRANSPOSE, .m = 400, .n = 400}, SET);
+    assert_int_equal(cudaSetDevice(999), cudaErrorInvalidDevice);
+    assert_true(trial_run(&trial, &api, MAGMA, SET));
+    assert_int_equal(cudaGetLastError(), cudaErrorInvalidDevice);
+    assert_true(trial_check(&trial, SET));
+    trial_close(&trial);
+}
+
+static void capture_and_replay(struct shape shape, enum direction direction)
+{
+    struct trial trial;
+    open_trial(&trial, shape, direction);
+    cudaEvent_t fork;
+    assert_cuda(cudaEventCreate(&fork));
+    assert_cuda(cudaStreamBeginCapture(stream_of(0), cudaStreamCaptureModeGlobal));
+    assert_cuda(cudaEventRecord(fork, stream_of(0)));
+    assert_cuda(cudaStreamWaitEvent(stream_of(1), fork, 0));
+
+    const tp_transfer transfer = trial_transfer(&trial, direction);
+    tp_queue *queue = queue_of(0, 0);
+    assert_fails(tp_transfer_run(&transfer, &queue, 1), TP_ERROR_CAPTURE, "captured");
+    assert_fails(tp_queue_wait(queue), TP_ERROR_CAPTURE, "captured");
+    magma_api_call(&api, &trial.shape, direction, &trial.operands, !shape_transposes(&shape));
+
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    assert_cuda(cudaStreamEndCapture(stream_of(0), &graph));
+    assert_cuda(cudaGraphInstantiate(&executable, graph, 0));
+    assert_cuda(cudaGraphDestroy(graph));
+    for (int replay = 0; replay < 3; replay++) {
+        assert_exact((struct shape){TRANSPOSE, .m = 400, .n = 400}, MAGMA);
+        assert_true(trial_prepare(&trial, direction));
+        assert_cuda(cudaGraphLaunch(executable, stream_of(0)));
+        assert_cuda(cudaStreamSynchronize(stream_of(0)));
+        assert_true(trial_check(&trial, direction));
+    }
+    assert_cuda(cudaGraphExecDestroy(executable));
+    assert_cuda(cudaEventDestroy(fork));
+    trial_close(&trial);
+}
+
+static void transfers_land_in_the_callers_capture(void **state)
+{
+    (void)state;
+    for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
+        use_executor(executor, true);
+        capture_and_replay((struct shape){MATRIX, TP_MEMORY_PINNED, .m = 64, .n = 64}, GET);
+        capture_and_replay((struct shape){TRANSPOSE, TP_MEMORY_PINNED, 8, 64, 4, .elem_size = 4},
+                           GET);
+        capture_and_replay((struct shape){MATRIX, .m = 512, .n = 512}, SET);
+        capture_and_replay((struct shape){TRANSPOSE, .m = 300, .n = 200, .nb = 64}, GET);
+    }
+}
+
+static void *run_trial(void *trial)
+{
+    return trial_run(trial, &api, MAGMA, SET) ? trial : NULL;
+}
+
+static void another_threads_capture_survives(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial trial;
+    open_trial(&trial, (struct shape){TRANSPOSE, .m = 1000, .n = 1000}, SET);
+    cudaStream_t captured = magma_queue_get_cuda_stream(api.queues[1][0]);
+    assert_cuda(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, run_trial, &trial), 0);
+    pthread_join(thread, &result);
+    cudaGraph_t graph;
+    assert_cuda(cudaStreamEndCapture(captured, &graph));
+    assert_cuda(cudaGraphDestroy(graph));
+    assert_true(result && trial_check(&trial, SET));
+    trial_close(&trial);
+}
+
+/* Comes first, while no kernel has been launched. */
+static void first_kernel_does_not_wait_for_a_held_stream(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial trial;
+    open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, 2, 5000, .lda = 100}, GET);
+    atomic_bool released;
+    hold_queue(queue_of(0, 0), &released);
+    const tp_handle handle = magma_api_call(&api, &trial.shape, GET, &trial.operands, true);
+    released = true;
+    assert_ok(tp_handle_wait(handle));
+    assert_true(trial_check(&trial, GET));
+    trial_close(&trial);
+}
+
+static void works_again_after_a_reset(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 2; round++) {
+        use_executor(TP_EXECUTOR_STREAM, true);
+        assert_exact((struct shape){TRANSPOSE, .m = 1000, .n = 1000}, MAGMA);
+        close_devices(NULL);
+        assert_cuda(cudaDeviceReset());
+    }
+}
+
+int main(int argc, char *argv[])
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(first_kernel_does_not_wait_for_a_held_stream),
+        DEVICE_TEST(partly_registered_host_memory),
+        DEVICE_TEST(device_array_of_another_kind),
+        DEVICE_TEST(queue_wraps_the_callers_stream),
+        DEVICE_TEST(callers_pending_error_is_kept),
+        DEVICE_TEST(transfers_land_in_the_callers_capture),
+        DEVICE_TEST(another_threads_capture_survives),
+        DEVICE_TEST(works_again_after_a_reset),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,141 @@
+/* Bad input gets a status and a message that names the cause, and nothing is written. */
+#include "tests/support.h"
+
+static void assert_refused(const tp_transfer *transfer, tp_status status, const char *words)
+{
+    tp_queue *queue = queue_of(0, 0);
+    tp_handle handle;
+    assert_fails(tp_transfer_run(transfer, &queue, 1), status, words);
+    assert_fails(tp_transfer_enqueue(transfer, &queue, 1, NULL), status, words);
+    assert_fails(tp_transfer_submit(transfer, &queue, 1, &handle), status, words);
+    assert_int_equal(tp_handle_wait(handle), status);
+}
+
+#define ASSERT_REFUSED_WITH(change, status, words) \
+    do {                                           \
+        tp_transfer t = good;                      \
+        change;                                    \
+        assert_refused(&t, status, words);         \
+    } while (0)
+
+static void bad_transfers(void **state)
+{
+    (void)state;
+    for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
+        use_executor(executor, true);
+        struct trial trial;
+        open_trial(&trial, (struct shape){ROW_CYCLIC, .m = 50, .n = 20, .nb = 4, .devices = 2},
+                   GET);
+        const tp_transfer good = trial_transfer(&trial, GET);
+        char *before = malloc(trial.whole.bytes);
+        memcpy(before, trial.whole.start, trial.whole.bytes);
+
+        ASSERT_REFUSED_WITH(t.m = -1, TP_ERROR_ARGUMENT, "negative");
+        ASSERT_REFUSED_WITH(t.n = INT64_MIN, TP_ERROR_ARGUMENT, "negative");
+        ASSERT_REFUSED_WITH(t.nb = -1, TP_ERROR_ARGUMENT, "nb");
+        ASSERT_REFUSED_WITH(t.elem_size = 0, TP_ERROR_ARGUMENT, "element size");
+        ASSERT_REFUSED_WITH(t.op = (tp_op)9, TP_ERROR_ARGUMENT, "operation");
+        ASSERT_REFUSED_WITH(t.dst.ld = 49, TP_ERROR_ARGUMENT, "destination's leading dimension");
+        ASSERT_REFUSED_WITH(t.src.ld = 25, TP_ERROR_ARGUMENT, "less than its 26 rows");
+        ASSERT_REFUSED_WITH(t.dst.data[0] = NULL, TP_ERROR_ARGUMENT, "destination is NULL");
+        ASSERT_REFUSED_WITH(t.src.data[1] = NULL, TP_ERROR_ARGUMENT, "part 1 of the source");
+        ASSERT_REFUSED_WITH(t.src.owner[1] = DEVICES, TP_ERROR_ARGUMENT, "device 5");
+        ASSERT_REFUSED_WITH(t.src.rows.block = 0, TP_ERROR_ARGUMENT, "block size");
+        ASSERT_REFUSED_WITH(t.src.rows.parts = 0, TP_ERROR_ARGUMENT, "parts");
+        ASSERT_REFUSED_WITH(t.src.rows.parts = 17, TP_ERROR_LIMIT, "parts");
+        ASSERT_REFUSED_WITH(t.n = INT64_MAX, TP_ERROR_LIMIT, "overflows");
+        ASSERT_REFUSED_WITH(t.dst.ld = INT64_MAX, TP_ERROR_LIMIT, "overflows");
+        ASSERT_REFUSED_WITH(t.elem_size = INT64_MAX, TP_ERROR_LIMIT, "overflows");
+        ASSERT_REFUSED_WITH(t.src.ld = 1 << 24, TP_ERROR_ARGUMENT, "past the end");
+        assert_refused(NULL, TP_ERROR_ARGUMENT, "NULL");
+
+        tp_queue *queues[] = {queue_of(0, 0), NULL};
+        assert_fails(tp_transfer_run(&good, queues, 0), TP_ERROR_ARGUMENT, "one queue");
+        assert_fails(tp_transfer_run(&good, queues, 2), TP_ERROR_ARGUMENT, "queue 1 is NULL");
+        tp_context *other;
+        assert_ok(tp_context_create(NULL, &other));
+        assert_ok(tp_queue_create(other, 1, &queues[1]));
+        tp_context_destroy(other);
+        assert_fails(tp_transfer_run(&good, queues, 2), TP_ERROR_ARGUMENT, "different contexts");
+        tp_queue_destroy(queues[1]);
+
+        assert_ok(tp_queue_wait(queues[0]));
+        assert_memory_equal(before, trial.whole.start, trial.whole.bytes);
+        assert_ok(tp_transfer_run(&good, queues, 1));
+        assert_true(trial_check(&trial, GET));
+        free(before);
+        trial_close(&trial);
+    }
+}
+
+static void bad_devices_and_sizes(void **state)
+{
+    (void)state;
+    tp_queue *queue;
+    void *pointer = &queue;
+    assert_fails(tp_queue_create(NULL, DEVICES, &queue), TP_ERROR_ARGUMENT, "no device 5");
+    assert_fails(tp_device_select(NULL, -1), TP_ERROR_ARGUMENT, "no device -1");
+    assert_fails(tp_device_alloc(NULL, 0, SIZE_MAX / 4, &pointer), TP_ERROR_MEMORY, "memory");
+    assert_null(pointer);
+    assert_int_not_equal(tp_device_free(NULL, (void *)&queue), TP_OK);
+    assert_false(raw_has_pending_error());
+}
+
+/* Makes a context with one variable changed. */
+static tp_status describe_with(const char *name, const char *value, tp_context_info *info)
+{
+    char *before = getenv(name) ? strdup(getenv(name)) : NULL;
+    setenv(name, value, 1);
+    tp_finalize();
+    const tp_status status = tp_context_describe(NULL, info);
+    if (before)
+        setenv(name, before, 1);
+    else
+        unsetenv(name);
+    free(before);
+    return status;
+}
+
+static void unknown_environment_values(void **state)
+{
+    (void)state;
+    static const char *const bad[][2] = {
+        {"TILEPIPE_DEVICES", "gpu"},     {"TILEPIPE_DEVICES", "host:0"},
+        {"TILEPIPE_DEVICES", "host:17"}, {"TILEPIPE_DEVICES", "host:2x"},
+        {"TILEPIPE_DEVICES", "cuda:"},   {"TILEPIPE_DEVICES", "cuda:0,"},
+        {"TILEPIPE_DEVICES", "cuda:-1"}, {"TILEPIPE_EXECUTOR", "streams"},
+        {"TILEPIPE_THREADS", "many"},    {"TILEPIPE_THREADS", "99999999999999999999"},
+        {"TILEPIPE_FUSE", "2"},          {"TILEPIPE_PINNED_MIB", "1G"},
+    };
+    tp_context_info info;
+    for (size_t b = 0; b < COUNT(bad); b++) {
+        assert_fails(describe_with(bad[b][0], bad[b][1], &info), TP_ERROR_ARGUMENT, bad[b][0]);
+        assert_contains(tp_error_message(), bad[b][1]);
+    }
+    /* Asking for a GPU that is not there never gives host devices. */
+    assert_int_not_equal(describe_with("TILEPIPE_DEVICES", "cuda:999", &info), TP_OK);
+}
+
+static void case_and_space_do_not_matter(void **state)
+{
+    (void)state;
+    tp_context_info info;
+    assert_ok(describe_with("TILEPIPE_DEVICES", " Host: 3\r", &info));
+    assert_int_equal(info.devices, 3);
+    assert_ok(describe_with("TILEPIPE_EXECUTOR", "StarPU ", &info));
+    assert_int_equal(info.executor, TP_EXECUTOR_STARPU);
+    assert_ok(describe_with("TILEPIPE_EXECUTOR", "", &info));
+    assert_int_equal(info.executor, on_gpu ? TP_EXECUTOR_STREAM : TP_EXECUTOR_STARPU);
+}
+
+int main(int argc, char *argv[])
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(bad_transfers),
+        DEVICE_TEST(bad_devices_and_sizes),
+        DEVICE_TEST(unknown_environment_values),
+        DEVICE_TEST(case_and_space_do_not_matter),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,163 @@
+/* What each executor makes of a plan, and what it leaves behind. */
+#include "tests/support.h"
+
+#include <starpu.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Returns how many graphs were launched. */
+static uint64_t run_and_check(struct trial *trial, int times)
+{
+    const uint64_t before = context_info().graph_launches;
+    for (int t = 0; t < times; t++) {
+        assert_true(trial_prepare(trial, SET));
+        assert_true(trial_run(trial, &api, MAGMA, SET));
+        assert_true(trial_check(trial, SET));
+    }
+    return context_info().graph_launches - before;
+}
+
+static void starpu_runs_one_task_for_each_planned(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STARPU, false);
+    struct trial trial;
+    open_trial(&trial, (struct shape){TRANSPOSE, .m = 100, .n = 70, .nb = 32}, SET);
+    run_and_check(&trial, 1);
+    const int tiles = 4 * 3, tasks_in_each = 3; /* pack, h2d and transpose */
+    assert_int_equal(context_info().planned_tasks, tiles * tasks_in_each);
+    assert_int_equal(context_info().starpu_tasks, tiles * tasks_in_each);
+    trial_close(&trial);
+}
+
+static void repeated_pinned_plan_runs_as_a_graph(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    const struct shape shape = {TRANSPOSE, TP_MEMORY_PINNED, .m = 1200, .n = 1100};
+    struct trial trial;
+    /* The second buffers may have the first's addresses, but must not find their graph. */
+    for (int buffers = 0; buffers < 2; buffers++) {
+        open_trial(&trial, shape, SET);
+        assert_int_equal(run_and_check(&trial, 1), 0);
+        assert_int_equal(run_and_check(&trial, 3), 3);
+        trial_close(&trial);
+    }
+    open_trial(&trial, (struct shape){TRANSPOSE, TP_MEMORY_PAGEABLE, .m = 1200, .n = 1100}, SET);
+    assert_int_equal(run_and_check(&trial, 3), 0);
+    trial_close(&trial);
+}
+
+static void graph_executor_always_launches_graphs(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_GRAPH, true);
+    for (int64_t side = 10; side < 700; side += 50) { /* more plans than the cache holds */
+        struct trial trial;
+        open_trial(&trial, (struct shape){COL_CYCLIC, .m = side, .n = side, .nb = 7, .devices = 2},
+                   SET);
+        assert_int_equal(run_and_check(&trial, 2), 2);
+        trial_close(&trial);
+    }
+}
+
+static void memory_is_taken_on_need_and_within_limits(void **state)
+{
+    (void)state;
+    setenv("TILEPIPE_PINNED_MIB", "8", 1);
+    setenv("TILEPIPE_SCRATCH_MIB", "4", 1);
+    use_executor(TP_EXECUTOR_STREAM, true);
+    unsetenv("TILEPIPE_PINNED_MIB");
+    unsetenv("TILEPIPE_SCRATCH_MIB");
+    assert_exact((struct shape){MATRIX, TP_MEMORY_PINNED, .m = 500, .n = 500}, MAGMA);
+    assert_int_equal(context_info().pinned_bytes + context_info().scratch_bytes, 0);
+    assert_exact((struct shape){TRANSPOSE, .m = 3000, .n = 3000}, MAGMA);
+    assert_in_range(context_info().pinned_bytes, 1, 8 * MIB);
+    assert_in_range(context_info().scratch_bytes, 1, 4 * MIB);
+}
+
+static void warm_up_takes_what_a_transfer_needs(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    assert_ok(tp_context_warm_up(NULL));
+    const tp_context_info warm = context_info();
+    assert_exact((struct shape){TRANSPOSE, .m = 3000, .n = 3000}, MAGMA);
+    assert_int_equal(context_info().pinned_bytes, warm.pinned_bytes);
+    assert_int_equal(context_info().scratch_bytes, warm.scratch_bytes);
+}
+
+static bool uses_cpu_while_sleeping(void)
+{
+    const clock_t before = clock();
+    usleep(100000);
+    return clock() - before > CLOCKS_PER_SEC / 200;
+}
+
+static void idle_library_uses_no_cpu(void **state)
+{
+    (void)state;
+    for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
+        use_executor(executor, true);
+        assert_exact((struct shape){TRANSPOSE, .m = 900, .n = 900}, MAGMA);
+        int tries = 100;
+        while (uses_cpu_while_sleeping() && --tries > 0)
+            continue;
+        assert_true(tries > 0);
+    }
+}
+
+static void set_flag(void *buffers[], void *flag)
+{
+    (void)buffers;
+    *(bool *)flag = true;
+}
+
+static void application_may_start_starpu_second(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STARPU, true);
+    assert_exact((struct shape){TRANSPOSE, .m = 90, .n = 90}, MAGMA);
+    assert_int_equal(starpu_init(NULL), 0);
+    usleep(400000); /* for tilepipe to give up its own reference */
+
+    static struct starpu_codelet codelet = {.cpu_funcs = {set_flag}};
+    bool ran = false;
+    struct starpu_task *task = starpu_task_create();
+    task->cl = &codelet;
+    task->cl_arg = &ran;
+    task->synchronous = 1;
+    assert_int_equal(starpu_task_submit(task), 0);
+    assert_true(ran);
+    assert_exact((struct shape){TRANSPOSE, .m = 90, .n = 90}, MAGMA);
+    starpu_shutdown();
+}
+
+static void late_failure_reaches_handle_and_queue(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STARPU, false);
+    struct trial trial;
+    open_trial(&trial, (struct shape){TRANSPOSE, .m = 1100, .n = 1100, .nb = 1}, SET);
+    const tp_handle handle = magma_api_call(&api, &trial.shape, SET, &trial.operands, true);
+    assert_fails(tp_handle_wait(handle), TP_ERROR_LIMIT, "tasks");
+    assert_fails(tp_queue_wait(queue_of(0, 0)), TP_ERROR_LIMIT, "tasks");
+    assert_ok(tp_queue_wait(queue_of(0, 0)));
+    trial_close(&trial);
+}
+
+int main(int argc, char *argv[])
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(starpu_runs_one_task_for_each_planned),
+        DEVICE_TEST(repeated_pinned_plan_runs_as_a_graph),
+        DEVICE_TEST(graph_executor_always_launches_graphs),
+        DEVICE_TEST(memory_is_taken_on_need_and_within_limits),
+        DEVICE_TEST(warm_up_takes_what_a_transfer_needs),
+        DEVICE_TEST(idle_library_uses_no_cpu),
+        DEVICE_TEST(application_may_start_starpu_second),
+        DEVICE_TEST(late_failure_reaches_handle_and_queue),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,267 @@
+/* What holds when each kind of call returns. Queues are held and released, so that these test
+ * order and not timing. */
+#include "tests/support.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#define FOR_EACH_EXECUTOR                           \
+    for (tp_executor executor = TP_EXECUTOR_STREAM; \
+         executor <= TP_EXECUTOR_STARPU && (use_executor(executor, true), true); executor++)
+
+static bool is_done(tp_handle handle)
+{
+    bool done;
+    assert_ok(tp_handle_test(handle, &done));
+    return done;
+}
+
+/* Earlier work in a stream, which fills in a source late. */
+struct producer {
+    struct trial *trial;
+    char *values;
+};
+
+static void produce(void *argument)
+{
+    struct producer *producer = argument;
+    usleep(5000);
+    memcpy(producer->trial->whole.start, producer->values, producer->trial->whole.bytes);
+    free(producer->values);
+}
+
+static void produce_late(struct producer *producer, struct trial *trial, tp_queue *queue)
+{
+    *producer = (struct producer){trial, malloc(trial->whole.bytes)};
+    memcpy(producer->values, trial->whole.start, trial->whole.bytes);
+    memset(trial->whole.start, 0, trial->whole.bytes);
+    call_in_queue(queue, produce, producer);
+}
+
+static void source_is_read_after_every_queues_earlier_work(void **state)
+{
+    (void)state;
+    static const struct shape shapes[] = {
+        {MATRIX, .m = 4, .n = 4},
+        {MATRIX, .m = 600, .n = 600},
+        {TRANSPOSE, .m = 40, .n = 40, .nb = 8},
+        {TRANSPOSE_MGPU, .m = 500, .n = 500, .nb = 32, .devices = 3},
+        {ROW_CYCLIC, .m = 90, .n = 90, .nb = 8, .devices = 3},
+    };
+    FOR_EACH_EXECUTOR
+    for (size_t s = 0; s < COUNT(shapes); s++)
+        for (int way = 0; way < 2 * INTERFACES; way++) {
+            struct shape shape = shapes[s];
+            shape.memory = way < INTERFACES ? TP_MEMORY_PAGEABLE : TP_MEMORY_PINNED;
+            const enum interface interface = (enum interface)(way % INTERFACES);
+            struct trial trial;
+            struct producer producer;
+            open_trial(&trial, shape, SET);
+            produce_late(
+                &producer, &trial,
+                queue_of(trial.shape.devices - 1, shape_transposes(&shape) && interface < NATIVE));
+            assert_true(trial_run(&trial, &api, interface, SET));
+            assert_true(trial_check(&trial, SET));
+            trial_close(&trial);
+        }
+}
+
+static void transposed_routines_finish_in_every_queue(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    for (int q = 0; q < 4; q++) {
+        struct trial trial;
+        open_trial(&trial,
+                   (struct shape){TRANSPOSE_MGPU, TP_MEMORY_PINNED, 1500, 1500, 64, .devices = 2},
+                   GET);
+        magma_api_call(&api, &trial.shape, GET, &trial.operands, false);
+        if (executor != TP_EXECUTOR_STARPU)
+            magma_queue_sync(api.queues[q / 2][q % 2]);
+        assert_true(trial_check(&trial, GET));
+        trial_close(&trial);
+    }
+}
+
+static void async_copies_free_pageable_memory_on_return(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    for (int64_t side = 3; side < 2000; side *= 8) {
+        struct trial trial;
+        open_trial(&trial, (struct shape){MATRIX, .m = side, .n = side}, SET);
+        const tp_handle handle = magma_api_call(&api, &trial.shape, SET, &trial.operands, true);
+        memset(trial.whole.start, 0, trial.whole.bytes);
+        assert_ok(tp_handle_wait(handle));
+        assert_true(trial_check(&trial, SET));
+
+        assert_true(trial_prepare(&trial, GET));
+        magma_api_call(&api, &trial.shape, GET, &trial.operands, true);
+        assert_true(trial_check(&trial, GET));
+        assert_int_equal(context_info().starpu_tasks, 0);
+        trial_close(&trial);
+    }
+}
+
+static void submitting_returns_while_the_queue_is_held(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    for (int way = 0; way < 8; way++) {
+        const enum direction direction = (enum direction)(way & 1);
+        const int64_t side = way & 2 ? 900 : 9;
+        struct trial trial;
+        open_trial(&trial, (struct shape){TRANSPOSE, (tp_memory)(way >> 2), side, side, 4},
+                   direction);
+        atomic_bool released;
+        hold_queue(queue_of(0, 1), &released);
+        const tp_handle handle =
+            magma_api_call(&api, &trial.shape, direction, &trial.operands, true);
+        usleep(2000);
+        const bool done_early = is_done(handle);
+        released = true;
+        assert_false(done_early);
+        assert_ok(tp_handle_wait(handle));
+        assert_true(is_done(handle));
+        assert_true(trial_check(&trial, direction));
+        trial_close(&trial);
+    }
+}
+
+static void handle_does_not_wait_for_later_work(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    {
+        struct trial trial;
+        open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, .m = 300, .n = 300}, SET);
+        const tp_transfer transfer = trial_transfer(&trial, SET);
+        tp_queue *queue = queue_of(0, 0);
+        tp_handle handles[100];
+        for (size_t h = 0; h < COUNT(handles); h++)
+            assert_ok(tp_transfer_submit(&transfer, &queue, 1, &handles[h]));
+        atomic_bool released;
+        hold_queue(queue, &released);
+        assert_ok(tp_handle_wait(handles[COUNT(handles) - 1]));
+        assert_true(is_done(handles[0]));
+        released = true;
+        assert_ok(tp_queue_wait(queue));
+        assert_true(trial_check(&trial, SET));
+        trial_close(&trial);
+    }
+}
+
+/* There and back with no wait in between, through whichever executors the two calls use. */
+static void transfers_in_a_queue_keep_their_order(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    for (int way = 0; way < 4; way++) {
+        struct trial there, back;
+        const struct shape shape = {TRANSPOSE, .m = 800, .n = 700};
+        open_trial(&there, shape, SET);
+        open_trial(&back, shape, GET);
+        const tp_transfer set = trial_transfer(&there, SET);
+        tp_transfer get = trial_transfer(&back, GET);
+        get.src = set.dst;
+        tp_queue *queue;
+        tp_handle handle;
+        assert_ok(tp_queue_create(NULL, 0, &queue));
+        assert_ok((way & 1 ? tp_transfer_enqueue : tp_transfer_submit)(&set, &queue, 1, NULL));
+        assert_ok((way & 2 ? tp_transfer_enqueue : tp_transfer_submit)(&get, &queue, 1, &handle));
+        tp_queue_destroy(queue);
+        assert_true(is_done(handle));
+        assert_true(trial_check(&back, GET));
+        trial_close(&there);
+        trial_close(&back);
+    }
+}
+
+/* Queue A holds staging memory while it waits for B, which needs some too. */
+static void held_queues_do_not_starve_another(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    {
+        struct trial trials[2 * DEVICES];
+        tp_queue *queues[COUNT(trials)];
+        atomic_bool released;
+        tp_event *event;
+        assert_ok(tp_event_create(NULL, 0, false, &event));
+        for (size_t t = 0; t < COUNT(trials); t++) {
+            open_trial(&trials[t], (struct shape){MATRIX, .m = 1500, .n = 1500}, SET);
+            assert_ok(tp_queue_create(NULL, 0, &queues[t]));
+        }
+        hold_queue(queues[1], &released);
+        assert_ok(tp_queue_record(queues[1], event));
+        for (size_t t = 1; t < COUNT(trials); t++) {
+            const tp_transfer transfer = trial_transfer(&trials[t], SET);
+            assert_ok(tp_queue_await(queues[t], event));
+            assert_ok(tp_transfer_submit(&transfer, &queues[t], 1, NULL));
+        }
+        const tp_transfer transfer = trial_transfer(&trials[0], SET);
+        if (executor == TP_EXECUTOR_GRAPH) /* its host nodes may queue behind the holding one */
+            released = true;
+        assert_ok(tp_transfer_run(&transfer, &queues[0], 1));
+        released = true;
+        for (size_t t = 0; t < COUNT(trials); t++) {
+            tp_queue_destroy(queues[t]);
+            assert_true(trial_check(&trials[t], SET));
+            trial_close(&trials[t]);
+        }
+        assert_in_range(context_info().pinned_bytes, 1, 128 * MIB);
+        assert_ok(tp_event_destroy(NULL, event));
+    }
+}
+
+static void *transfer_repeatedly(void *seed)
+{
+    bool right = true;
+    for (int round = 0; right && round < 30; round++) {
+        const tp_memory memory = (tp_memory)random_between(seed, 0, TP_MEMORY_PINNED);
+        const struct shape shape = shape_draw(seed, (enum routine)(round % ROUTINES), memory,
+                                              random_scale(seed, 100, 2 * MIB), 3);
+        const enum direction direction = (enum direction)random_between(seed, SET, GET);
+        struct trial trial;
+        right = trial_open(&trial, &shape) && trial_prepare(&trial, direction) &&
+                trial_run(&trial, &api, (enum interface)(round % INTERFACES), direction) &&
+                trial_check(&trial, direction);
+        trial_close(&trial);
+    }
+    return right ? seed : NULL;
+}
+
+static void threads_share_queues(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    {
+        pthread_t threads[4];
+        uint64_t seeds[COUNT(threads)];
+        void *results[COUNT(threads)];
+        for (size_t t = 0; t < COUNT(threads); t++) {
+            seeds[t] = t;
+            assert_int_equal(pthread_create(&threads[t], NULL, transfer_repeatedly, &seeds[t]), 0);
+        }
+        for (size_t t = 0; t < COUNT(threads); t++)
+            pthread_join(threads[t], &results[t]);
+        for (size_t t = 0; t < COUNT(threads); t++)
+            assert_non_null(results[t]);
+    }
+}
+
+int main(int argc, char *argv[])
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(source_is_read_after_every_queues_earlier_work),
+        DEVICE_TEST(transposed_routines_finish_in_every_queue),
+        DEVICE_TEST(async_copies_free_pageable_memory_on_return),
+        DEVICE_TEST(submitting_returns_while_the_queue_is_held),
+        DEVICE_TEST(handle_does_not_wait_for_later_work),
+        DEVICE_TEST(transfers_in_a_queue_keep_their_order),
+        DEVICE_TEST(held_queues_do_not_starve_another),
+        DEVICE_TEST(threads_share_queues),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,305 @@
+/* Plans as data, with no device: where each element goes, and which edges protect each slot. */
+#include "tests/support.h"
+
+#include "graphs/plan.h"
+
+/* Every buffer has an address range of its own, so an address tells what it belongs to. */
+enum { RANGE_BITS = 40, SRC_RANGE = 1, DST_RANGE = 32, RING_RANGE = 64 };
+
+static uintptr_t range_start(int range)
+{
+    return (uintptr_t)range << RANGE_BITS;
+}
+
+static int range_of(uintptr_t address)
+{
+    return (int)(address >> RANGE_BITS);
+}
+
+static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted, uintptr_t chunks[])
+{
+    const int lent = (int)tp_min(wanted, *(const int *)lender);
+    for (int c = 0; c < lent; c++)
+        chunks[c] =
+            range_start(RING_RANGE + 2 * worker + (int)kind) + (uintptr_t)(c * TP_CHUNK_BYTES);
+    return lent;
+}
+
+struct problem {
+    tp_transfer transfer;
+    struct tp_plan_request request;
+    int chunks;
+    struct tp_plan plan;
+};
+
+static tp_status plan_problem(struct problem *p, tp_memory host_memory, int workers, bool fuse)
+{
+    p->request = (struct tp_plan_request){.transfer = &p->transfer,
+                                          .worker_count = workers,
+                                          .fuse = fuse,
+                                          .ring_chunks = 4,
+                                          .lend = lend,
+                                          .lender = &p->chunks};
+    for (int d = 0; d < TP_MAX_DEVICES; d++) {
+        p->transfer.src.data[d] = (void *)range_start(SRC_RANGE + d);
+        p->transfer.dst.data[d] = (void *)range_start(DST_RANGE + d);
+        p->request.workers[d] = (struct tp_worker){d, d};
+        for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+            const int owner = tp_side_layout(&p->transfer, side)->owner[d];
+            p->request.place[side][d] = (struct tp_place){
+                .memory = owner == TP_HOST ? host_memory : TP_MEMORY_DEVICE, .gpu = owner};
+        }
+    }
+    assert_ok(tp_transfer_check(&p->transfer));
+    return tp_plan_build(&p->plan, &p->request);
+}
+
+/* Written from the definition of the layouts, not from the planner's arithmetic. */
+static uintptr_t address_of(const tp_layout *layout, int64_t elem_size, int64_t i, int64_t j)
+{
+    const int64_t row_block = i / layout->rows.block, col_block = j / layout->cols.block;
+    const int64_t part = row_block % layout->rows.parts + col_block % layout->cols.parts;
+    const int64_t row =
+        row_block / layout->rows.parts * layout->rows.block + i % layout->rows.block;
+    const int64_t col =
+        col_block / layout->cols.parts * layout->cols.block + j % layout->cols.block;
+    return (uintptr_t)layout->data[part] + (uintptr_t)((row + col * layout->ld) * elem_size);
+}
+
+/* Memory in which each element holds the source address that it came from, or 0. */
+struct memory {
+    uintptr_t *cells[RING_RANGE + 2 * DEVICES];
+    int64_t elem_size, most_cells;
+};
+
+static uintptr_t *cell(struct memory *memory, uintptr_t address)
+{
+    const int range = range_of(address);
+    const int64_t index = (int64_t)(address - range_start(range)) / memory->elem_size;
+    assert_in_range(range, DST_RANGE, COUNT(memory->cells) - 1);
+    assert_in_range(index, 0, memory->most_cells - 1);
+    if (!memory->cells[range])
+        memory->cells[range] = calloc((size_t)memory->most_cells, sizeof(uintptr_t));
+    return &memory->cells[range][index];
+}
+
+/* Reading a slot empties it, and only what is empty may be written. */
+static int64_t simulate(struct memory *memory, const struct tp_move *move)
+{
+    int64_t delivered = 0;
+    for (int64_t run = 0; run < tp_move_runs(move); run++) {
+        uintptr_t src = move->src, dst = move->dst;
+        int64_t rest = run;
+        for (int d = 0; d < TP_MOVE_DIMS; rest /= move->dim[d++].count) {
+            src += (uintptr_t)(rest % move->dim[d].count * move->dim[d].src);
+            dst += (uintptr_t)(rest % move->dim[d].count * move->dim[d].dst);
+        }
+        for (uintptr_t at = 0; at < (uintptr_t)move->width; at += (uintptr_t)memory->elem_size) {
+            uintptr_t value = src + at;
+            if (range_of(src) >= RING_RANGE) {
+                value = *cell(memory, src + at);
+                *cell(memory, src + at) = 0;
+            }
+            assert_int_equal(*cell(memory, dst + at), 0);
+            *cell(memory, dst + at) = value;
+            delivered += range_of(dst) < RING_RANGE;
+        }
+    }
+    return delivered;
+}
+
+static void assert_each_element_moves_once(const struct problem *p)
+{
+    const tp_transfer *t = &p->transfer;
+    struct memory memory = {.elem_size = t->elem_size,
+                            .most_cells = tp_max(4 * TP_CHUNK_BYTES / t->elem_size + 1, 1 << 16)};
+    int64_t delivered = 0;
+    for (int32_t i = 0; i < p->plan.count; i++)
+        delivered += simulate(&memory, &p->plan.tasks[i].move);
+    assert_int_equal(delivered, t->m * t->n);
+
+    const bool turned = t->op == TP_TRANSPOSE;
+    for (int64_t j = 0; j < t->n; j++)
+        for (int64_t i = 0; i < t->m; i++)
+            assert_int_equal(
+                *cell(&memory, address_of(&t->dst, t->elem_size, turned ? j : i, turned ? i : j)),
+                address_of(&t->src, t->elem_size, i, j));
+    for (size_t range = 0; range < COUNT(memory.cells); range++)
+        free(memory.cells[range]);
+}
+
+static bool slots_overlap(uintptr_t a, const struct tp_move *of_a, uintptr_t b,
+                          const struct tp_move *of_b)
+{
+    return range_of(a) >= RING_RANGE && a < b + (uintptr_t)tp_move_bytes(of_b) &&
+           b < a + (uintptr_t)tp_move_bytes(of_a);
+}
+
+static bool conflict(const struct tp_move *a, const struct tp_move *b)
+{
+    return slots_overlap(a->dst, a, b->dst, b) || slots_overlap(a->dst, a, b->src, b) ||
+           slots_overlap(a->src, a, b->dst, b);
+}
+
+/* Returns how many reuse edges there are. */
+static int assert_edges_order_every_conflict(const struct tp_plan *plan)
+{
+    const size_t count = (size_t)plan->count;
+    bool *precedes = calloc(count * count + 1, sizeof *precedes);
+    int reuses = 0;
+    for (size_t t = 0; t < count; t++) {
+        const struct tp_task *task = &plan->tasks[t];
+        reuses += task->after[TP_EDGE_REUSE] != TP_NONE;
+        for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++) {
+            if (task->after[edge] == TP_NONE)
+                continue;
+            const size_t before = (size_t)task->after[edge];
+            assert_true(before < t && plan->tasks[before].worker == task->worker);
+            precedes[t * count + before] = true;
+            for (size_t e = 0; e < before; e++)
+                precedes[t * count + e] |= precedes[before * count + e];
+        }
+        for (size_t e = 0; e < t; e++)
+            if (conflict(&plan->tasks[e].move, &task->move) && !precedes[t * count + e])
+                fail_msg("tasks %zu and %zu share a slot, but no edges order them", e, t);
+    }
+    free(precedes);
+    return reuses;
+}
+
+static void assert_engine_reaches(const struct problem *p, const struct tp_task *task,
+                                  uintptr_t address)
+{
+    const int range = range_of(address);
+    struct tp_place place = {.gpu = task->worker};
+    if (range >= RING_RANGE) {
+        assert_int_equal((range - RING_RANGE) / 2, task->worker);
+        place.memory = range % 2 == TP_RING_PINNED ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
+    } else {
+        place = range >= DST_RANGE ? p->request.place[TP_DST][range - DST_RANGE]
+                                   : p->request.place[TP_SRC][range - SRC_RANGE];
+    }
+    if (task->engine == TP_ENGINE_CPU)
+        assert_int_not_equal(place.memory, TP_MEMORY_DEVICE);
+    if (task->engine == TP_ENGINE_KERNEL)
+        assert_true(place.memory == TP_MEMORY_PINNED ||
+                    (place.memory == TP_MEMORY_DEVICE && place.gpu == task->worker));
+}
+
+static tp_layout draw_layout(uint64_t *state, int64_t rows)
+{
+    const int parts = (int)random_between(state, 1, DEVICES);
+    const int64_t nb = random_scale(state, 3, 60), ld = rows + random_between(state, 0, 2);
+    switch (random_between(state, 0, 4)) {
+    case 0:
+        return tp_layout_device(parts - 1, NULL, ld);
+    case 1:
+        return tp_layout_col_cyclic(parts, NULL, NULL, ld, nb);
+    case 2:
+        return tp_layout_row_cyclic(parts, NULL, NULL,
+                                    tp_cycle_count((tp_cycle){nb, parts}, 0, rows) + ld - rows, nb);
+    default:
+        return tp_layout_host(NULL, ld);
+    }
+}
+
+static void random_plans_are_sound(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    int reuses = 0, longest_route = 0;
+    for (int round = 0; round < 1500; round++) {
+        /* Large elements make a few of them fill a ring. */
+        static const int64_t sizes[] = {8, 24, 1024, 4096, 16384};
+        struct problem p = {.chunks = (int)random_between(&seed, 0, 4)};
+        tp_transfer *t = &p.transfer;
+        t->elem_size = sizes[random_between(&seed, round % 8 ? 2 : 0, COUNT(sizes) - 1)];
+        t->m = random_between(&seed, 1, 70);
+        t->n = random_between(&seed, 1, 70);
+        t->op = (tp_op)random_between(&seed, TP_COPY, TP_TRANSPOSE);
+        t->nb = random_between(&seed, 8, 40);
+        t->src = draw_layout(&seed, t->m);
+        t->dst = draw_layout(&seed, t->op == TP_TRANSPOSE ? t->n : t->m);
+        const tp_memory host = (tp_memory)random_between(&seed, 0, TP_MEMORY_PINNED);
+        assert_ok(plan_problem(&p, host, (int)random_between(&seed, 1, DEVICES), round % 3));
+
+        assert_each_element_moves_once(&p);
+        reuses += assert_edges_order_every_conflict(&p.plan);
+        for (int32_t i = 0; i < p.plan.count; i++) {
+            assert_engine_reaches(&p, &p.plan.tasks[i], p.plan.tasks[i].move.src);
+            assert_engine_reaches(&p, &p.plan.tasks[i], p.plan.tasks[i].move.dst);
+        }
+        longest_route = (int)tp_max(longest_route, p.plan.count / p.plan.pieces);
+        tp_plan_release(&p.plan);
+    }
+    assert_true(reuses > 1000);
+    assert_int_equal(longest_route, TP_MAX_HOPS);
+}
+
+static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
+{
+    shape = shape_with_defaults(shape);
+    *p = (struct problem){.transfer = shape_transfer(&shape, SET, NULL, NULL), .chunks = 4};
+    return plan_problem(p, shape.memory, shape.devices, fuse);
+}
+
+static void unfused_plan_copies_and_transposes_each_tile(void **state)
+{
+    (void)state;
+    struct problem p;
+    assert_ok(
+        plan_shape(&p, (struct shape){TRANSPOSE, TP_MEMORY_PINNED, 100, 70, .nb = 32}, false));
+    assert_int_equal(p.plan.count, 2 * 4 * 3);
+    for (int32_t t = 0; t < p.plan.count; t++) {
+        const struct tp_task *task = &p.plan.tasks[t];
+        assert_int_equal(task->kind, t % 2 ? TP_TASK_TRANSPOSE : TP_TASK_H2D);
+        assert_int_equal(task->after[TP_EDGE_DATA], t % 2 ? t - 1 : TP_NONE);
+        assert_int_equal(task->region.run[TP_ROWS].start, t / 2 % 4 * 32);
+        assert_int_equal(task->region.run[TP_COLS].start, t / 8 * 32);
+    }
+    tp_plan_release(&p.plan);
+}
+
+static void fused_plans_follow_devices_not_tiles(void **state)
+{
+    (void)state;
+    struct problem p;
+    assert_ok(plan_shape(
+        &p, (struct shape){ROW_CYCLIC, TP_MEMORY_PINNED, 1000003, 1000000, .nb = 8, .devices = 3},
+        true));
+    assert_int_equal(p.plan.count, 3 + 1); /* and one for the ragged last block */
+    assert_ptr_equal(p.plan.tasks, p.plan.few);
+
+    assert_ok(
+        plan_shape(&p, (struct shape){MATRIX, TP_MEMORY_PINNED, 5000, 5000, .lda = 5001}, true));
+    assert_int_equal(p.plan.count, 1);
+    assert_int_equal(p.plan.tasks[0].engine, TP_ENGINE_COPY);
+
+    assert_ok(plan_shape(
+        &p, (struct shape){VECTOR, TP_MEMORY_PINNED, 1, 1 << 20, .lda = 3, .ldda = 5}, true));
+    assert_int_equal(p.plan.count, 1);
+}
+
+static void too_many_tasks_are_refused(void **state)
+{
+    (void)state;
+    struct problem p;
+    assert_fails(
+        plan_shape(&p, (struct shape){TRANSPOSE, .m = 100000, .n = 100000, .nb = 8}, false),
+        TP_ERROR_LIMIT, "tasks");
+    assert_int_equal(p.plan.count, 0);
+    assert_fails(plan_shape(&p, (struct shape){MATRIX, .m = 1 << 24, .n = 1 << 24}, true),
+                 TP_ERROR_LIMIT, "tasks");
+    assert_int_equal(p.plan.count, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_plans_are_sound),
+        cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
+        cmocka_unit_test(fused_plans_follow_devices_not_tiles),
+        cmocka_unit_test(too_many_tasks_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
