@@ -24,7 +24,9 @@ enum { LINE = 64, VECTOR = 32 };
 static inline void copy_around_cache(char *dst, const char *src, int64_t bytes, const char *next)
 {
     int64_t at = tp_min((int64_t)(-(uintptr_t)dst % LINE), bytes);
-    memcpy(dst, src, (size_t)at);
+    if (at > 0)
+        memcpy(dst, src, (size_t)at);
+    __builtin_prefetch(next + tp_min(bytes, PREFETCH_BYTES) - 1, 0, 2);
     const int64_t ahead = tp_min(PREFETCH_BYTES, bytes);
     for (; at + LINE <= bytes; at += LINE) {
         __builtin_prefetch(at + ahead < bytes ? src + at + ahead : next + at + ahead - bytes, 0, 2);
@@ -33,7 +35,8 @@ static inline void copy_around_cache(char *dst, const char *src, int64_t bytes, 
         simde_mm256_stream_si256((void *)(dst + at), low);
         simde_mm256_stream_si256((void *)(dst + at + VECTOR), high);
     }
-    memcpy(dst + at, src + at, (size_t)(bytes - at));
+    if (at < bytes)
+        memcpy(dst + at, src + at, (size_t)(bytes - at));
 }
 
 /* Inlined, so that a constant width becomes one load and one store. */

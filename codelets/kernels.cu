@@ -13,7 +13,8 @@ constexpr int TILE_ROWS = THREADS / TILE;
 constexpr int64_t LINE = 128;
 
 // This many blocks keep the link busy, and leave most of the GPU to the caller.
-constexpr int64_t LINK_BLOCKS = 128;
+#define LINK_BLOCKS (128)
+#define FOLLOW_BYTES (128)
 constexpr int64_t LOCAL_BLOCKS = 1 << 16;
 
 // Thinner matrices leave most of a tile empty, and do as well in the copy kernel.
@@ -119,7 +120,7 @@ cudaError_t launch(const void *kernel, const tp_move &move, int64_t blocks, void
 
 cudaError_t launch_copy(const void *kernel, tp_move move, int64_t word, cudaStream_t stream)
 {
-    const bool follow_lines = move.hints & TP_MOVE_OVER_LINK && move.width >= LINE &&
+    const bool follow_lines = move.hints & TP_MOVE_OVER_LINK && move.width >= FOLLOW_BYTES &&
                               alignment_bits(move, move.hints & TP_MOVE_DST_LEADS) % LINE != 0;
     uintptr_t line_mask = follow_lines ? LINE - 1 : 0;
     int64_t lanes =

@@ -23,6 +23,7 @@ struct router {
     struct tp_rings *rings;
     struct end end[TP_SIDES];
     bool staged;
+    int64_t most_bytes; /* in a piece */
 };
 
 static enum reach reach_of(const struct tp_place *place, int gpu)
@@ -71,16 +72,22 @@ static struct tp_view packed(const struct router *router, enum tp_side side)
     return tp_region_packed_view(router->region, router->request->transfer, side, 0);
 }
 
+bool tp_move_suits_copy_engine(const struct tp_move *move)
+{
+    const struct tp_grid calls = tp_move_copy_calls(move);
+    const int64_t count = tp_grid_cells(&calls);
+    if (count > 1)
+        return move->width >= TP_BYTES_PER_COPY_RUN &&
+               tp_move_bytes(move) / count >= TP_BYTES_PER_COPY_CALL;
+    return move->width >= TP_NARROW_BYTES || tp_move_runs(move) < TP_NARROW_RUNS;
+}
+
 static bool suits_copy_engine(const struct router *router, const struct tp_view *from,
                               const struct tp_view *to, uint64_t hints)
 {
     const struct tp_move move =
         tp_region_move(router->region, router->request->transfer->elem_size, from, to, hints);
-    const struct tp_grid calls = tp_move_copy_calls(&move);
-    const int64_t count = tp_grid_cells(&calls);
-    if (count > 1 && tp_move_bytes(&move) / count < TP_BYTES_PER_COPY_CALL)
-        return false;
-    return move.width >= TP_NARROW_BYTES || tp_move_runs(&move) < TP_NARROW_RUNS;
+    return tp_move_suits_copy_engine(&move);
 }
 
 static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind)
@@ -126,7 +133,7 @@ static bool wants_scratch(const struct router *router)
         return false;
     if (!kernels_reach(router->end[TP_SRC].reach) || !kernels_reach(router->end[TP_DST].reach))
         return transfer->op == TP_TRANSPOSE;
-    if (router->request->fuse && tp_transfer_bytes(transfer) <= TP_MAPPED_KERNEL_BYTES)
+    if (router->request->fuse && router->most_bytes <= TP_MAPPED_KERNEL_BYTES)
         return false;
     const struct tp_view slot = packed(router, side);
     return suits_copy_engine(router, &far->view, &slot, 0);
@@ -174,6 +181,7 @@ static void add_staged_hops(struct router *router, struct tp_ring *pinned)
     struct tp_route *route = router->route;
     const enum tp_side side = route->far_side;
     router->end[side] = (struct end){MAPPED, packed(router, side)};
+    router->most_bytes = tp_min(router->most_bytes, pinned->slot_bytes);
     if (side == TP_SRC) {
         add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, bypass_from(router, TP_PACK_BYPASS_BYTES));
         add_slot(route, pinned, side);
@@ -197,7 +205,11 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
     route->piece_bytes = INT64_MAX;
     route->lacks_staging = false;
 
-    struct router router = {.route = route, .region = region, .request = request, .rings = rings};
+    struct router router = {.route = route,
+                            .region = region,
+                            .request = request,
+                            .rings = rings,
+                            .most_bytes = tp_transfer_bytes(transfer)};
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
         router.end[side] = (struct end){
             reach_of(&request->place[side][part[side]], request->workers[route->worker].gpu),

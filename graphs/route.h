@@ -21,6 +21,9 @@ struct tp_route {
     bool lacks_staging;
 };
 
+/* Whether a copy engine would move it at the link's rate, or before a kernel had started. */
+bool tp_move_suits_copy_engine(const struct tp_move *move);
+
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
                           const struct tp_plan_request *request, struct tp_rings *rings);
 

@@ -13,7 +13,14 @@
 #define TP_NARROW_BYTES (1024)
 #define TP_NARROW_RUNS (512)
 
-/* A copy that needs several calls must move this much in each to keep the link busy. */
+#define TP_LANES_NOW (2)
+#define TP_LANES_USED (4)
+#define TP_GRAPH_PIECES (2)
+#define TP_SHORTCUT (1)
+
+/* A copy that needs several calls passes over the same pages once in each. That costs little only
+ * if the runs are this long, and each call moves this much. */
+#define TP_BYTES_PER_COPY_RUN (64 * TP_KIB)
 #define TP_BYTES_PER_COPY_CALL (4 * TP_MIB)
 
 /* Up to here, one kernel on mapped host memory beats a copy followed by a kernel. */
@@ -29,7 +36,7 @@
 #define TP_STARPU_RING_CHUNKS (8)
 
 /* From this size of transfer on, packing and unpacking write around the cache. */
-#define TP_PACK_BYPASS_BYTES (16 * TP_MIB)
+#define TP_PACK_BYPASS_BYTES (256 * TP_KIB)
 #define TP_UNPACK_BYPASS_BYTES (2 * TP_MIB)
 
 /* What a staging thread claims at a time, and the least work that is worth waking one for. */

@@ -87,7 +87,8 @@ tp_status tp_progress_mark(tp_queue *queue)
 uint64_t tp_progress_defer(struct tp_progress *progress)
 {
     pthread_mutex_lock(&progress->lock);
-    const uint64_t ticket = progress->deferred = tp_progress_issue(progress);
+    const uint64_t ticket = tp_progress_issue(progress);
+    progress->deferred = ticket;
     pthread_mutex_unlock(&progress->lock);
     return ticket;
 }

@@ -2,10 +2,15 @@
 #include "src/job.h"
 #include "src/starpu/executor.h"
 #include "src/stream/executor.h"
+#include "src/stream/plain_copy.h"
 
 static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], int count,
                        enum tp_return when, tp_handle *handle)
 {
+    tp_status status;
+    if (queues && count == 1 && tp_stream_copy_plainly(transfer, queues[0], when, handle, &status))
+        return status;
+
     struct tp_job job;
     TP_TRY(tp_job_bind(&job, transfer, queues, count));
     if (job.captured && when == TP_RETURN_DONE)

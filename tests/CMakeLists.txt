@@ -33,3 +33,19 @@ if(TILEPIPE_CUDA)
   add_test_program(cuda)
   add_labelled_test(interplay.cuda gpu test_cuda cuda)
 endif()
+
+set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
+foreach(name magma_program upload)
+  add_executable(example_${name} ${examples}/${name}.c)
+  tilepipe_configure(example_${name})
+  target_link_libraries(example_${name} PRIVATE tilepipe::magma)
+  add_labelled_test(example.${name} host example_${name})
+  set_tests_properties(example.${name} PROPERTIES ENVIRONMENT TILEPIPE_DEVICES=host:1)
+endforeach()
+
+if(TILEPIPE_TOOLS)
+  add_labelled_test(command host ${CMAKE_CURRENT_SOURCE_DIR}/command.sh
+                    $<TARGET_FILE:tilepipe_command>)
+  add_labelled_test(install host ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR}
+                    ${examples})
+endif()

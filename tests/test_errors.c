@@ -46,7 +46,7 @@ static void bad_transfers(void **state)
         ASSERT_REFUSED_WITH(t.n = INT64_MAX, TP_ERROR_LIMIT, "overflows");
         ASSERT_REFUSED_WITH(t.dst.ld = INT64_MAX, TP_ERROR_LIMIT, "overflows");
         ASSERT_REFUSED_WITH(t.elem_size = INT64_MAX, TP_ERROR_LIMIT, "overflows");
-        ASSERT_REFUSED_WITH(t.src.ld = 1 << 24, TP_ERROR_ARGUMENT, "past the end");
+        ASSERT_REFUSED_WITH(t.src.ld = INT64_C(1) << 40, TP_ERROR_ARGUMENT, "past the end");
         assert_refused(NULL, TP_ERROR_ARGUMENT, "NULL");
 
         tp_queue *queues[] = {queue_of(0, 0), NULL};
@@ -84,7 +84,8 @@ static void bad_devices_and_sizes(void **state)
 /* Makes a context with one variable changed. */
 static tp_status describe_with(const char *name, const char *value, tp_context_info *info)
 {
-    char *before = getenv(name) ? strdup(getenv(name)) : NULL;
+    const char *current = getenv(name);
+    char *before = current ? strdup(current) : NULL;
     setenv(name, value, 1);
     tp_finalize();
     const tp_status status = tp_context_describe(NULL, info);

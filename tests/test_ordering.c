@@ -177,36 +177,34 @@ static void transfers_in_a_queue_keep_their_order(void **state)
     }
 }
 
-/* Queue A holds staging memory while it waits for B, which needs some too. */
-static void held_queues_do_not_starve_another(void **state)
+/* Each queue waits for the one before, and holds staging memory meanwhile. */
+static void chained_queues_all_finish(void **state)
 {
     (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trials[2 * DEVICES];
         tp_queue *queues[COUNT(trials)];
-        atomic_bool released;
         tp_event *event;
         assert_ok(tp_event_create(NULL, 0, false, &event));
         for (size_t t = 0; t < COUNT(trials); t++) {
             open_trial(&trials[t], (struct shape){MATRIX, .m = 1500, .n = 1500}, SET);
             assert_ok(tp_queue_create(NULL, 0, &queues[t]));
         }
-        hold_queue(queues[1], &released);
-        assert_ok(tp_queue_record(queues[1], event));
-        for (size_t t = 1; t < COUNT(trials); t++) {
+        atomic_bool released = true;
+        if (executor != TP_EXECUTOR_STARPU) /* there, recording an event waits for the transfer */
+            hold_queue(queues[0], &released);
+        for (size_t t = 0; t < COUNT(trials); t++) {
             const tp_transfer transfer = trial_transfer(&trials[t], SET);
             assert_ok(tp_queue_await(queues[t], event));
             assert_ok(tp_transfer_submit(&transfer, &queues[t], 1, NULL));
+            assert_ok(tp_queue_record(queues[t], event));
         }
-        const tp_transfer transfer = trial_transfer(&trials[0], SET);
-        if (executor == TP_EXECUTOR_GRAPH) /* its host nodes may queue behind the holding one */
-            released = true;
-        assert_ok(tp_transfer_run(&transfer, &queues[0], 1));
         released = true;
+        assert_ok(tp_event_wait(NULL, event));
         for (size_t t = 0; t < COUNT(trials); t++) {
-            tp_queue_destroy(queues[t]);
             assert_true(trial_check(&trials[t], SET));
+            tp_queue_destroy(queues[t]);
             trial_close(&trials[t]);
         }
         assert_in_range(context_info().pinned_bytes, 1, 128 * MIB);
@@ -260,7 +258,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(submitting_returns_while_the_queue_is_held),
         DEVICE_TEST(handle_does_not_wait_for_later_work),
         DEVICE_TEST(transfers_in_a_queue_keep_their_order),
-        DEVICE_TEST(held_queues_do_not_starve_another),
+        DEVICE_TEST(chained_queues_all_finish),
         DEVICE_TEST(threads_share_queues),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,13 @@
 #include "graphs/plan.h"
 
 /* Every buffer has an address range of its own, so an address tells what it belongs to. */
-enum { RANGE_BITS = 40, SRC_RANGE = 1, DST_RANGE = 32, RING_RANGE = 64 };
+enum {
+    RANGE_BITS = 40,
+    SRC_RANGE = 1,
+    DST_RANGE = 32,
+    RING_RANGE = DST_RANGE + DEVICES + 1,
+    RANGES = RING_RANGE + 2 * DEVICES
+};
 
 static uintptr_t range_start(int range)
 {
@@ -68,7 +74,7 @@ static uintptr_t address_of(const tp_layout *layout, int64_t elem_size, int64_t 
 
 /* Memory in which each element holds the source address that it came from, or 0. */
 struct memory {
-    uintptr_t *cells[RING_RANGE + 2 * DEVICES];
+    uintptr_t *cells;
     int64_t elem_size, most_cells;
 };
 
@@ -76,11 +82,9 @@ static uintptr_t *cell(struct memory *memory, uintptr_t address)
 {
     const int range = range_of(address);
     const int64_t index = (int64_t)(address - range_start(range)) / memory->elem_size;
-    assert_in_range(range, DST_RANGE, COUNT(memory->cells) - 1);
+    assert_in_range(range, DST_RANGE, RANGES - 1);
     assert_in_range(index, 0, memory->most_cells - 1);
-    if (!memory->cells[range])
-        memory->cells[range] = calloc((size_t)memory->most_cells, sizeof(uintptr_t));
-    return &memory->cells[range][index];
+    return &memory->cells[(range - DST_RANGE) * memory->most_cells + index];
 }
 
 /* Reading a slot empties it, and only what is empty may be written. */
@@ -112,7 +116,8 @@ static void assert_each_element_moves_once(const struct problem *p)
 {
     const tp_transfer *t = &p->transfer;
     struct memory memory = {.elem_size = t->elem_size,
-                            .most_cells = tp_max(4 * TP_CHUNK_BYTES / t->elem_size + 1, 1 << 16)};
+                            .most_cells = tp_max(4 * TP_CHUNK_BYTES / t->elem_size + 1, 1 << 13)};
+    memory.cells = calloc((size_t)((RANGES - DST_RANGE) * memory.most_cells), sizeof(uintptr_t));
     int64_t delivered = 0;
     for (int32_t i = 0; i < p->plan.count; i++)
         delivered += simulate(&memory, &p->plan.tasks[i].move);
@@ -124,8 +129,7 @@ static void assert_each_element_moves_once(const struct problem *p)
             assert_int_equal(
                 *cell(&memory, address_of(&t->dst, t->elem_size, turned ? j : i, turned ? i : j)),
                 address_of(&t->src, t->elem_size, i, j));
-    for (size_t range = 0; range < COUNT(memory.cells); range++)
-        free(memory.cells[range]);
+    free(memory.cells);
 }
 
 static bool slots_overlap(uintptr_t a, const struct tp_move *of_a, uintptr_t b,
@@ -174,7 +178,8 @@ static void assert_engine_reaches(const struct problem *p, const struct tp_task 
     struct tp_place place = {.gpu = task->worker};
     if (range >= RING_RANGE) {
         assert_int_equal((range - RING_RANGE) / 2, task->worker);
-        place.memory = range % 2 == TP_RING_PINNED ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
+        place.memory =
+            (range - RING_RANGE) % 2 == TP_RING_PINNED ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
     } else {
         place = range >= DST_RANGE ? p->request.place[TP_DST][range - DST_RANGE]
                                    : p->request.place[TP_SRC][range - SRC_RANGE];

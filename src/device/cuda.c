@@ -154,7 +154,7 @@ static tp_status release(tp_memory memory, void *pointer)
                     "freeing memory");
 }
 
-static tp_status locate(const void *pointer, size_t bytes, struct tp_place *place)
+static tp_status locate_byte(const char *pointer, struct tp_place *place, size_t *bytes_left)
 {
     unsigned type = 0, managed = 0;
     int gpu = 0;
@@ -172,22 +172,32 @@ static tp_status locate(const void *pointer, size_t bytes, struct tp_place *plac
         get_pointer_attributes(sizeof names / sizeof *names, names, values, address);
     if (result != CUDA_SUCCESS)
         return tp_fail(TP_ERROR_DEVICE, "CUDA error %d while asking what %p points to", (int)result,
-                       pointer);
+                       (const void *)pointer);
 
     *place = (struct tp_place){.memory = TP_MEMORY_PAGEABLE, .gpu = gpu, .allocation = id};
-    /* Where kernels need another address for registered memory, the range does not hold ours. */
-    const bool within = address >= start && address - start + bytes <= size;
     if (managed)
         place->memory = TP_MEMORY_MANAGED;
-    else if (type == CU_MEMORYTYPE_HOST && within)
-        place->memory = TP_MEMORY_PINNED;
-    else if (type == CU_MEMORYTYPE_HOST)
-        place->straddles = true;
-    else if (type == CU_MEMORYTYPE_DEVICE && within)
-        place->memory = TP_MEMORY_DEVICE;
-    else if (type == CU_MEMORYTYPE_DEVICE)
-        return tp_fail_past_end(pointer, bytes);
+    else if (type != 0)
+        place->memory = type == CU_MEMORYTYPE_HOST ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
+    /* Where kernels need another address for registered memory, the range does not hold ours. */
+    *bytes_left = address - start < size ? size - (address - start) : 0;
     return TP_OK;
+}
+
+static tp_status locate(const void *pointer, size_t bytes, struct tp_place *place)
+{
+    size_t bytes_left;
+    TP_TRY(locate_byte(pointer, place, &bytes_left));
+    if (place->memory == TP_MEMORY_PAGEABLE || bytes <= bytes_left)
+        return TP_OK;
+    if (place->memory == TP_MEMORY_PINNED) {
+        *place = (struct tp_place){.memory = TP_MEMORY_PAGEABLE, .straddles = true};
+        return TP_OK;
+    }
+    /* Allocators that grow a range map several allocations end to end. */
+    struct tp_place end;
+    TP_TRY(locate_byte((const char *)pointer + bytes - 1, &end, &bytes_left));
+    return end.memory == place->memory ? TP_OK : tp_fail_past_end(pointer, bytes);
 }
 
 static tp_status stream_create(int gpu, enum tp_stream_kind kind, struct tp_stream *stream)

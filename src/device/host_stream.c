@@ -235,7 +235,8 @@ tp_status tp_host_event_create(int gpu, bool timed, tp_event **event)
 {
     (void)gpu;
     (void)timed;
-    *event = calloc(1, sizeof(struct event));
+    struct event *made = calloc(1, sizeof *made);
+    *event = (tp_event *)made;
     return *event ? TP_OK : tp_fail_memory("an event");
 }
 

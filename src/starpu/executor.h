@@ -5,6 +5,6 @@
 #include "src/job.h"
 
 /* Takes a job that is bound but not planned, and copies it. `handle` may be NULL. */
-tp_status tp_starpu_execute(const struct tp_job *job, bool wait, tp_handle *handle);
+tp_status tp_starpu_execute(const struct tp_job *bound, bool wait, tp_handle *handle);
 
 #endif

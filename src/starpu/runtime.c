@@ -2,7 +2,6 @@
 
 #include "graphs/status.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <starpu.h>
 #include <stdbool.h>
@@ -14,44 +13,44 @@
 
 static bool attached;
 
-static const char *starpu_home(void)
+/* Where StarPU keeps its measurements of the bus. */
+static void find_cache_folder(char path[PATH_MAX])
 {
-    static const char *const names[] = {"STARPU_PERF_MODEL_DIR", "XDG_CACHE_HOME", "STARPU_HOME",
-                                        "HOME"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (getenv(names[i]))
-            return getenv(names[i]);
-    return "/tmp";
+    static const char *const homes[] = {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"};
+    const char *chosen = getenv("STARPU_PERF_MODEL_DIR"), *home = NULL;
+    for (size_t h = 0; !home && h < sizeof homes / sizeof *homes; h++)
+        home = getenv(homes[h]);
+    if (chosen)
+        snprintf(path, PATH_MAX, "%s/", chosen);
+    else
+        snprintf(path, PATH_MAX, "%s/.starpu/sampling/", home ? home : "/tmp");
 }
 
-/* Whether `folder` can be written to, once StarPU has made it and its parents. */
-static bool can_hold_files(const char *folder)
+/* Makes the folders along a path that ends in a slash, as StarPU is about to. */
+static bool make_writable_folder(char *path)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", folder);
-    while (access(path, W_OK | X_OK) != 0) {
-        char *slash = strrchr(path, '/');
-        if (errno != ENOENT || strcmp(path, "/") == 0)
-            return false;
-        if (!slash)
-            return access(".", W_OK) == 0;
-        slash[slash == path] = '\0';
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
     }
-    return true;
+    return access(path, W_OK | X_OK) == 0;
 }
 
-/* StarPU aborts if it cannot save its bus measurements, and only the environment says where. */
+/* StarPU aborts if it cannot write there, and only the environment can name another place. */
 static tp_status secure_cache_folder(void)
 {
-    if (can_hold_files(starpu_home()))
+    char path[PATH_MAX], fallback[64];
+    find_cache_folder(path);
+    if (make_writable_folder(path))
         return TP_OK;
-    char folder[] = "/tmp/tilepipe-starpu-XXXXXX";
-    if (!mkdtemp(folder) || setenv("STARPU_PERF_MODEL_DIR", folder, 1) != 0)
-        return tp_fail(
-            TP_ERROR_DEVICE,
-            "StarPU needs a folder that it can write to, and %s is none; set STARPU_HOME",
-            starpu_home());
-    return TP_OK;
+    snprintf(fallback, sizeof fallback, "/tmp/tilepipe-starpu-%u", getuid());
+    mkdir(fallback, S_IRWXU);
+    struct stat found;
+    if (lstat(fallback, &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == getuid() &&
+        setenv("STARPU_PERF_MODEL_DIR", fallback, 1) == 0)
+        return TP_OK;
+    return tp_fail(TP_ERROR_DEVICE, "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR", path);
 }
 
 tp_status tp_starpu_attach(void)

@@ -90,7 +90,7 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     const struct tp_plan *plan = &job->plan;
     const bool has_several_tasks = plan->count > __builtin_popcount(plan->workers);
     const bool gains = has_several_tasks && !touches_pageable(plan) &&
-                       plan->count <= MOST_CACHED_TASKS && plan->pieces > 1;
+                       plan->count <= MOST_CACHED_TASKS && plan->pieces >= TP_GRAPH_PIECES;
     *cached = NULL;
     if (job->captured || plan->lacks_staging || !(gains || is_graph_executor(job)))
         return TP_OK;
@@ -180,13 +180,14 @@ static tp_status execute(struct execution *run)
     return status;
 }
 
-/* Counts the transfer as in flight in each of its queues. */
-static tp_handle take_tickets(const struct tp_job *job)
+void tp_stream_hand_out(tp_queue *queue, enum tp_return when, tp_handle *handle)
 {
-    for (int q = 1; q < job->queue_count; q++)
-        tp_progress_issue(&job->queues[q]->progress);
-    return (tp_handle){.queue = job->queues[0],
-                       .ticket = tp_progress_issue(&job->queues[0]->progress)};
+    const uint64_t ticket = tp_progress_issue(&queue->progress);
+    if (handle)
+        *handle = (tp_handle){.queue = queue, .ticket = ticket};
+    /* Without the mark, a wait is still right; it only covers later work too. */
+    if (handle && when == TP_RETURN_AT_ONCE)
+        tp_progress_mark(queue);
 }
 
 tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *handle)
@@ -201,13 +202,11 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
     tp_job_release(job, !run.done);
     TP_TRY(status);
 
-    tp_handle made = {.refusal = job->captured ? TP_ERROR_CAPTURE : TP_OK};
-    if (!job->captured && !run.done)
-        made = take_tickets(job);
-    if (handle)
-        *handle = made;
-    /* Without the mark, a wait is still right; it only covers later work too. */
-    if (handle && made.queue && when == TP_RETURN_AT_ONCE)
-        tp_progress_mark(made.queue);
+    if (!job->captured && !run.done) {
+        for (int q = 0; q < job->queue_count; q++)
+            tp_stream_hand_out(job->queues[q], when, q == 0 ? handle : NULL);
+    } else if (handle) {
+        *handle = (tp_handle){.refusal = job->captured ? TP_ERROR_CAPTURE : TP_OK};
+    }
     return TP_OK;
 }

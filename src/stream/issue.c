@@ -1,10 +1,15 @@
 #include "src/stream/issue.h"
 
+#include "graphs/tuning.h"
+
 #include <sched.h>
 #include <stdlib.h>
 
+enum { MAIN_LANE = 0, POOL_LANE = -1 };
+
 /* One task's progress. */
 struct step {
+    int lane;        /* of its piece, even if it runs on the pool */
     int waiters;     /* tasks on other lanes that have yet to wait for it */
     tp_event *event; /* recorded after it, while it has waiters */
     struct tp_pool_job pool_job;
@@ -42,16 +47,16 @@ static struct tp_lanes *lanes_of(const struct issuer *issuer, int worker)
     return &issuer->job->queues[worker]->lanes;
 }
 
-static struct tp_stream lane_stream(const struct issuer *issuer, int worker, enum tp_engine lane)
+static struct tp_stream lane_stream(const struct issuer *issuer, int worker, int lane)
 {
     const tp_queue *queue = issuer->job->queues[worker];
-    return lane == TP_ENGINE_COPY && issuer->captured_worker == TP_NONE ? queue->stream
-                                                                        : queue->lanes.stream[lane];
+    return lane == MAIN_LANE && issuer->captured_worker == TP_NONE ? queue->stream
+                                                                   : queue->lanes.stream[lane];
 }
 
 static struct tp_stream main_stream(const struct issuer *issuer, int worker)
 {
-    return lane_stream(issuer, worker, TP_ENGINE_COPY);
+    return lane_stream(issuer, worker, MAIN_LANE);
 }
 
 static bool runs_now(const struct issuer *issuer, const struct tp_task *task)
@@ -64,21 +69,17 @@ static bool is_issued_here(const struct issuer *issuer, const struct tp_task *ta
     return issuer->captured_worker == TP_NONE || issuer->captured_worker == task->worker;
 }
 
-/* A task that is a whole piece overlaps with nothing, so it stays on the main lane. */
-static enum tp_engine lane_of(const struct issuer *issuer, const struct tp_task *task)
+static int lane_of(const struct issuer *issuer, const struct tp_task *task)
 {
-    const bool alone = task->slot == TP_NONE && task->after[TP_EDGE_DATA] == TP_NONE;
-    return alone && !runs_now(issuer, task) ? TP_ENGINE_COPY : task->engine;
+    return runs_now(issuer, task) ? POOL_LANE : issuer->steps[task - issuer->tasks].lane;
 }
 
-/* The task that an edge comes from, unless the order of their lane already covers it. */
-static struct step *awaited_step(const struct issuer *issuer, const struct tp_task *task,
-                                 enum tp_edge edge)
+/* Whether the edge exists, and is not already covered by the order of one lane. */
+static bool crosses_lanes(const struct issuer *issuer, const struct tp_task *task,
+                          enum tp_edge edge)
 {
     const int32_t before = task->after[edge];
-    return before == TP_NONE || lane_of(issuer, &issuer->tasks[before]) == lane_of(issuer, task)
-               ? NULL
-               : &issuer->steps[before];
+    return before != TP_NONE && lane_of(issuer, &issuer->tasks[before]) != lane_of(issuer, task);
 }
 
 static tp_status put_on_stream(const struct issuer *issuer, const struct tp_task *task,
@@ -137,8 +138,10 @@ static tp_status issue_on_lane(const struct issuer *issuer, int32_t index)
     const struct tp_task *task = &issuer->tasks[index];
     const struct tp_stream stream = lane_stream(issuer, task->worker, lane_of(issuer, task));
     for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++) {
-        struct step *before = awaited_step(issuer, task, edge);
-        if (before && before->event) {
+        if (!crosses_lanes(issuer, task, edge))
+            continue;
+        struct step *before = &issuer->steps[task->after[edge]];
+        if (before->event) { /* it has none if it ran on the pool */
             TP_TRY(driver->await(stream, before->event));
             stop_waiting(issuer, task->worker, before);
         }
@@ -216,19 +219,26 @@ static tp_status walk(const struct issuer *issuer)
     return status;
 }
 
-static void count_waiters_and_lanes(struct issuer *issuer)
+/* A task follows its data onto a lane, so that edge costs no event. Pieces of several tasks take
+ * the lanes in turn: then the link has the next copy waiting while one piece's kernel runs. */
+static void assign_lanes(struct issuer *issuer)
 {
+    int pieces[TP_MAX_DEVICES] = {0};
     for (int32_t t = 0; t < issuer->job->plan.count; t++) {
         const struct tp_task *task = &issuer->tasks[t];
+        struct step *step = &issuer->steps[t];
         if (!is_issued_here(issuer, task))
             continue;
-        if (!runs_now(issuer, task) && lane_of(issuer, task) != TP_ENGINE_COPY)
-            issuer->side_lanes[task->worker] |= (uint8_t)(1 << task->engine);
-        for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++) {
-            struct step *before = awaited_step(issuer, task, edge);
-            if (before)
-                before->waiters++;
-        }
+        if (task->after[TP_EDGE_DATA] != TP_NONE)
+            step->lane = issuer->steps[task->after[TP_EDGE_DATA]].lane;
+        else if (task->slot != TP_NONE)
+            step->lane = pieces[task->worker]++ %
+                         (int)(issuer->cpu_tasks == TP_CPU_NOW ? TP_LANES_NOW : TP_LANES_USED);
+        if (step->lane != MAIN_LANE)
+            issuer->side_lanes[task->worker] |= (uint8_t)(1 << step->lane);
+        for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++)
+            if (crosses_lanes(issuer, task, edge))
+                issuer->steps[task->after[edge]].waiters++;
     }
 }
 
@@ -241,7 +251,7 @@ static tp_status order_side_lanes(const struct issuer *issuer, enum junction jun
             if (!(issuer->side_lanes[w] >> lane & 1))
                 continue;
             const struct tp_stream main = main_stream(issuer, w);
-            const struct tp_stream side = lane_stream(issuer, w, (enum tp_engine)lane);
+            const struct tp_stream side = lane_stream(issuer, w, lane);
             TP_TRY(tp_lanes_order(lanes_of(issuer, w), issuer->driver,
                                   junction == FORK ? main : side, junction == FORK ? side : main));
         }
@@ -254,7 +264,7 @@ static tp_status issue_pipeline(struct issuer *issuer)
     issuer->steps = calloc((size_t)count, sizeof *issuer->steps);
     if (!issuer->steps)
         return tp_fail_memory("a plan");
-    count_waiters_and_lanes(issuer);
+    assign_lanes(issuer);
 
     tp_status status = order_side_lanes(issuer, FORK);
     if (status == TP_OK)
@@ -288,7 +298,7 @@ tp_status tp_issue_plan(struct tp_job *job, enum tp_cpu_tasks cpu_tasks)
 tp_status tp_issue_as_graph(struct tp_job *job, int worker, struct tp_graph **graph)
 {
     const struct tp_driver *driver = job->context->driver;
-    const struct tp_stream origin = job->queues[worker]->lanes.stream[TP_ENGINE_COPY];
+    const struct tp_stream origin = job->queues[worker]->lanes.stream[MAIN_LANE];
     TP_TRY(driver->capture_begin(origin));
     const tp_status status = issue(job, TP_CPU_IN_GRAPH, worker);
     const tp_status ended = driver->capture_end(origin, status == TP_OK ? graph : NULL);

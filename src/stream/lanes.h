@@ -4,9 +4,9 @@
 
 #include "src/device/driver.h"
 
-/* There is a lane for each engine. The copy engine's is the queue's own stream, except while a
- * graph is captured: the queue's stream may be one that cannot be. */
-enum { TP_LANES = TP_ENGINE_KERNEL + 1 };
+/* Lane 0 stands in for the queue's own stream while a graph is captured, since that stream may be
+ * one that cannot be. */
+enum { TP_LANES = 4 };
 
 struct tp_lanes {
     int open;

@@ -61,7 +61,10 @@ bool trial_open(struct trial *trial, const struct shape *shape)
     bool opened = open_buffer(&trial->whole, shape, WHOLE, &trial->operands.A);
     for (int d = 0; opened && d < shape->devices; d++)
         opened = open_buffer(&trial->parts[d], shape, d, &trial->operands.parts[d]);
-    return opened;
+    size_t largest = trial->parts[0].bytes;
+    if (shape->memory == TP_MEMORY_DEVICE && trial->whole.bytes > largest)
+        largest = trial->whole.bytes;
+    return opened && allocate(TP_MEMORY_PAGEABLE, 0, largest, (void **)&trial->image);
 }
 
 bool trial_add_work(struct trial *trial)
@@ -76,6 +79,7 @@ bool trial_add_work(struct trial *trial)
 
 void trial_close(struct trial *trial)
 {
+    free(trial->image);
     close_buffer(&trial->whole);
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
         close_buffer(&trial->parts[d]);
@@ -175,16 +179,13 @@ static bool is_all_poison(const char *image, size_t bytes)
 
 enum chore { FILL, SPOIL, CHECK };
 
-/* A device's buffer is worked on as an image in host memory. */
 static bool tend(const struct trial *trial, int device, enum chore chore)
 {
     const struct buffer *buffer = device == WHOLE ? &trial->whole : &trial->parts[device];
     if (!buffer->start)
         return true;
     const bool is_remote = buffer->memory == TP_MEMORY_DEVICE;
-    char *image = buffer->start;
-    if (is_remote && !allocate(TP_MEMORY_PAGEABLE, 0, buffer->bytes, (void **)&image))
-        return false;
+    char *image = is_remote ? trial->image : buffer->start;
 
     bool right;
     if (chore == CHECK) {
@@ -195,11 +196,7 @@ static bool tend(const struct trial *trial, int device, enum chore chore)
         memset(image, chore == FILL ? SOURCE_PADDING : POISON, buffer->bytes);
         right = chore == SPOIL || visit_elements(trial, device, image, WRITE);
     }
-    if (is_remote) {
-        right = right && raw_copy(buffer->start, image, buffer->bytes);
-        free(image);
-    }
-    return right;
+    return right && (!is_remote || raw_copy(buffer->start, image, buffer->bytes));
 }
 
 static bool tend_side(const struct trial *trial, bool whole, enum chore chore)

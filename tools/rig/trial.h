@@ -18,6 +18,7 @@ struct trial {
     struct shape shape;
     struct operands operands;
     struct buffer whole, parts[TP_MAX_DEVICES];
+    char *image; /* a device's buffer is worked on as a copy here */
     uint64_t seed;
 };
 

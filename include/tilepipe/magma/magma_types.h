@@ -15,7 +15,11 @@
 #ifdef MAGMA_HAVE_CUDA
 #include <cublas_v2.h>
 #include <cuda.h>
+/* In C, cuSPARSE's header warns about its own declarations. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <cusparse_v2.h>
+#pragma GCC diagnostic pop
 
 typedef cuFloatComplex magmaFloatComplex;
 typedef cuDoubleComplex magmaDoubleComplex;

@@ -1,0 +1,69 @@
+#include "src/stream/plain_copy.h"
+
+#include "graphs/route.h"
+#include "graphs/tuning.h"
+
+static bool uses_plain_streams(const struct tp_settings *settings, enum tp_return when)
+{
+    return settings->fuse &&
+           (settings->executor == TP_EXECUTOR_STREAM ||
+            (settings->executor == TP_EXECUTOR_STARPU && when == TP_RETURN_HOST_FREE));
+}
+
+static bool is_plain(const tp_transfer *transfer, int devices)
+{
+    return tp_transfer_check(transfer) == TP_OK && transfer->op == TP_COPY &&
+           tp_layout_parts(&transfer->src) == 1 && tp_layout_parts(&transfer->dst) == 1 &&
+           transfer->m > 0 && transfer->n > 0 &&
+           tp_transfer_check_parts(transfer, devices) == TP_OK;
+}
+
+/* One look-up, not two: the driver copies exactly whatever the device's side really is. */
+static bool needs_no_staging(const tp_transfer *transfer, const struct tp_driver *driver)
+{
+    const enum tp_side side = transfer->dst.owner[0] == TP_HOST ? TP_DST : TP_SRC;
+    struct tp_place place;
+    return (side == TP_SRC || transfer->src.owner[0] != TP_HOST) &&
+           driver->locate(tp_side_layout(transfer, side)->data[0],
+                          (size_t)tp_part_span(transfer, side, 0), &place) == TP_OK &&
+           place.memory != TP_MEMORY_PAGEABLE;
+}
+
+static struct tp_move whole_move(const tp_transfer *transfer)
+{
+    const int64_t size = transfer->elem_size;
+    struct tp_move move = {
+        .src = (uintptr_t)transfer->src.data[0],
+        .dst = (uintptr_t)transfer->dst.data[0],
+        .width = transfer->m * size,
+        .dim = {{transfer->n, transfer->src.ld * size, transfer->dst.ld * size},
+                {.count = 1},
+                {.count = 1},
+                {.count = 1}},
+    };
+    tp_move_simplify(&move);
+    return move;
+}
+
+bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum tp_return when,
+                            tp_handle *handle, tp_status *status)
+{
+    if (!TP_SHORTCUT || !queue || !uses_plain_streams(&queue->context->settings, when) ||
+        !is_plain(transfer, queue->context->settings.devices))
+        return false;
+    const struct tp_driver *driver = queue->context->driver;
+    const struct tp_move move = whole_move(transfer);
+    bool captured;
+    if (!tp_move_suits_copy_engine(&move) || !needs_no_staging(transfer, driver) ||
+        driver->stream_is_captured(queue->stream, &captured) != TP_OK || captured)
+        return false;
+
+    tp_queue_settle(queue);
+    if (driver->copy(queue->stream, &move) != TP_OK)
+        return false; /* the long way finds the cause */
+    queue->context->planned_tasks++;
+    *status = when == TP_RETURN_DONE ? driver->stream_finish(queue->stream, NULL) : TP_OK;
+    if (when != TP_RETURN_DONE)
+        tp_stream_hand_out(queue, when, handle);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Solvers make thousands of small copies, each of a new shape and some 8 us long, so every 100 ns
+ * before the driver is called shows. When the plan could only be one task for the copy engine, that
+ * task is issued without building the plan. */
+#ifndef TP_STREAM_PLAIN_COPY_H
+#define TP_STREAM_PLAIN_COPY_H
+
+#include "src/stream/executor.h"
+
+/* Returns false, having done nothing, for any other transfer and for bad input. */
+bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum tp_return when,
+                            tp_handle *handle, tp_status *status);
+
+#endif

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The tilepipe command, as a user meets it.
+# Usage: command.sh TILEPIPE
+set -euo pipefail
+tilepipe=$1
+export TILEPIPE_DEVICES=host:3
+unset TILEPIPE_EXECUTOR TILEPIPE_FUSE
+
+# Usage: expect STATUS TEXT ARGUMENT...
+expect() {
+    local wanted=$1 text=$2 status=0 output
+    shift 2
+    output=$("$tilepipe" "$@" 2>&1) || status=$?
+    if [[ $status != "$wanted" || $output != *"$text"* ]]; then
+        printf 'tilepipe %s: wanted status %s and "%s", got %s and:\n%s\n' \
+            "$*" "$wanted" "$text" "$status" "$output"
+        exit 1
+    fi
+}
+
+expect 0 'starpu (in use)' info
+expect 0 'device 2 ' info
+expect 0 '--elem-size' run --help
+expect 0 verified run --routine transpose --devices 3 -m 301 -n 200 --nb 17 --direction get
+expect 0 verified run --routine vector -n 1000 --lda 3 --memory pinned --interface magma-async
+expect 0 verified run -m 0 -n 5
+HOME=/proc/none XDG_CACHE_HOME=/proc/none expect 0 verified run -m 9 -n 9
+TILEPIPE_FUSE=0 expect 0 'tasks: 18,' plan --routine transpose -m 64 -n 96 --nb 32
+expect 0 'x4167 every 24' plan --routine row-cyclic --memory pinned --devices 3 --nb 8 -m 100008 -n 100000
+
+expect 2 'unknown command' fly
+expect 2 '-m is "-1"' run -m -1
+expect 2 'expected one of' run --routine diagonal
+expect 2 'unexpected argument' plan 100
+expect 1 'leading dimension' run -m 10 --lda 9
+expect 1 overflows run -m 4000000000000 -n 4000000000000
+expect 1 'gives only 3' run --routine col-cyclic --devices 4
+expect 1 'no case' bench --only nothing
+TILEPIPE_EXECUTOR=fast expect 1 TILEPIPE_EXECUTOR info
+
+"$tilepipe" plan --routine transpose --dot | dot -Tplain | grep -c '^edge.*dashed'
+TILEPIPE_EXECUTOR=stream "$tilepipe" bench --quick --only tiny --json |
+    jq -e '.results | length > 0 and all(.seconds.tilepipe.median > 0 and .seconds.floor.median > 0)'
