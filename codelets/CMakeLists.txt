@@ -12,6 +12,7 @@ endfunction()
 add_cpu_variant(baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_cpu_variant(avx2 -mavx2 -mprfchw)
+  add_cpu_variant(cldemote -mavx2 -mprfchw -mcldemote)
 endif()
 
 if(TILEPIPE_CUDA)

@@ -1,25 +1,44 @@
 #include "codelets/cpu.h"
 
-struct variant {
+#include <pthread.h>
+
+static struct variant {
     const char *name;
     void (*move)(const struct tp_move *move);
-};
+} best = {"baseline", tp_cpu_move_baseline};
 
-static struct variant best_variant(void)
-{
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        return (struct variant){"avx2", tp_cpu_move_avx2};
+#include <cpuid.h>
+
+static void choose_variant(void)
+{
+    unsigned a, b, c, d;
+    if (!__builtin_cpu_supports("avx2"))
+        return;
+    if (__get_cpuid_count(7, 0, &a, &b, &c, &d) && c & bit_CLDEMOTE)
+        best = (struct variant){"avx2+cldemote", tp_cpu_move_cldemote};
+    else
+        best = (struct variant){"avx2", tp_cpu_move_avx2};
+}
+#else
+static void choose_variant(void)
+{
+}
 #endif
-    return (struct variant){"baseline", tp_cpu_move_baseline};
+
+static const struct variant *best_variant(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_variant);
+    return &best;
 }
 
 void tp_cpu_move(const struct tp_move *move)
 {
-    best_variant().move(move);
+    best_variant()->move(move);
 }
 
 const char *tp_cpu_instruction_set(void)
 {
-    return best_variant().name;
+    return best_variant()->name;
 }

@@ -11,5 +11,6 @@ const char *tp_cpu_instruction_set(void);
 /* cpu_move.c, as compiled for each instruction set. */
 void tp_cpu_move_baseline(const struct tp_move *move);
 void tp_cpu_move_avx2(const struct tp_move *move);
+void tp_cpu_move_cldemote(const struct tp_move *move);
 
 #endif

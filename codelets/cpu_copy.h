@@ -6,37 +6,78 @@
 #include "graphs/move.h"
 
 #include <simde/x86/avx2.h>
-#include <stdbool.h>
 #include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum { LINE = 64, VECTOR = 32 };
 
-/* How far ahead the source is fetched. Hardware prefetchers stop at each page and at each gap. */
+/* How far ahead memory is fetched. Hardware prefetchers stop at each page and at each gap. */
 #define PREFETCH_BYTES (2048)
 
 /* Shorter runs have too few whole lines to gain from writing around the cache. */
 #define LEAST_BYPASS_BYTES (512)
 
-/* Writes the whole lines of a run without reading them first, which saves a third of the traffic.
- * `next` is the source of the run that follows. */
-static inline void copy_around_cache(char *dst, const char *src, int64_t bytes, const char *next)
+/* Hands a line from this core's cache to the shared one, where a device finds it much sooner. */
+#ifdef __CLDEMOTE__
+enum { CAN_DEMOTE = true };
+#define demote(address) __builtin_ia32_cldemote(address)
+#else
+enum { CAN_DEMOTE = false };
+#define demote(address) ((void)(address))
+#endif
+
+/* What becomes of the whole lines of a run. */
+enum treatment {
+    STREAM,            /* written without being read first, which saves a third of the traffic */
+    STREAM_DEMOTE_SRC, /* the same, and the source is left ready for a device to overwrite */
+    DEMOTE_DST,        /* left in the shared cache for a device to read, sparing main memory */
+};
+
+/* `next` is the source of a run that comes soon. */
+ALWAYS_INLINE void copy_lines(char *dst, const char *src, int64_t bytes, const char *next,
+                              enum treatment treatment)
 {
+    enum { STORES_IN_FLIGHT = 8 * LINE };
+    const int64_t ahead = tp_min(PREFETCH_BYTES, bytes);
     int64_t at = tp_min((int64_t)(-(uintptr_t)dst % LINE), bytes);
     if (at > 0)
         memcpy(dst, src, (size_t)at);
-    __builtin_prefetch(next + tp_min(bytes, PREFETCH_BYTES) - 1, 0, 2);
-    const int64_t ahead = tp_min(PREFETCH_BYTES, bytes);
+    __builtin_prefetch(next + ahead - 1, 0, 2);
     for (; at + LINE <= bytes; at += LINE) {
         __builtin_prefetch(at + ahead < bytes ? src + at + ahead : next + at + ahead - bytes, 0, 2);
         const simde__m256i low = simde_mm256_loadu_si256(src + at);
         const simde__m256i high = simde_mm256_loadu_si256(src + at + VECTOR);
-        simde_mm256_stream_si256((void *)(dst + at), low);
-        simde_mm256_stream_si256((void *)(dst + at + VECTOR), high);
+        if (treatment == DEMOTE_DST) {
+            __builtin_prefetch(dst + at + 2 * STORES_IN_FLIGHT, 1);
+            simde_mm256_storeu_si256(dst + at, low);
+            simde_mm256_storeu_si256(dst + at + VECTOR, high);
+            demote(dst + tp_max(at - STORES_IN_FLIGHT, 0));
+        } else {
+            if (treatment == STREAM_DEMOTE_SRC)
+                demote(src + at);
+            simde_mm256_stream_si256((void *)(dst + at), low);
+            simde_mm256_stream_si256((void *)(dst + at + VECTOR), high);
+        }
     }
     if (at < bytes)
         memcpy(dst + at, src + at, (size_t)(bytes - at));
+}
+
+ALWAYS_INLINE void copy_long_runs(char *dst, const char *src, int64_t width, struct tp_dim dim,
+                                  enum treatment treatment)
+{
+    const int64_t ahead = tp_max(PREFETCH_BYTES / width, 1);
+    for (int64_t i = 0; i < dim.count; i++) {
+        const int64_t later = tp_min(i + ahead, dim.count - 1);
+        /* The lines that a run shares with its neighbours must be read before they are written. */
+        char *start = dst + later * dim.dst;
+        if ((uintptr_t)start % LINE != 0)
+            __builtin_prefetch(start, 1);
+        if ((uintptr_t)(start + width) % LINE != 0)
+            __builtin_prefetch(start + width, 1);
+        copy_lines(dst + i * dim.dst, src + i * dim.src, width, src + later * dim.src, treatment);
+    }
 }
 
 /* Inlined, so that a constant width becomes one load and one store. */
@@ -56,14 +97,16 @@ ALWAYS_INLINE void copy_short_runs(char *dst, const char *src, int64_t width, st
 }
 
 static inline void copy_runs(char *dst, const char *src, int64_t width, struct tp_dim dim,
-                             bool bypass_cache)
+                             uint64_t hints)
 {
     const bool whole_lines = ((uintptr_t)dst | (uintptr_t)width | (uintptr_t)dim.dst) % LINE == 0;
-    if (bypass_cache && (width >= LEAST_BYPASS_BYTES || whole_lines)) {
-        const int64_t ahead = tp_max(PREFETCH_BYTES / width, 1);
-        for (int64_t i = 0; i < dim.count; i++)
-            copy_around_cache(dst + i * dim.dst, src + i * dim.src, width,
-                              src + tp_min(i + ahead, dim.count - 1) * dim.src);
+    if (hints & TP_MOVE_BYPASS_CACHE && (width >= LEAST_BYPASS_BYTES || whole_lines)) {
+        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= PREFETCH_BYTES)
+            copy_long_runs(dst, src, width, dim, DEMOTE_DST);
+        else if (CAN_DEMOTE && hints & TP_MOVE_SHARES_SRC)
+            copy_long_runs(dst, src, width, dim, STREAM_DEMOTE_SRC);
+        else
+            copy_long_runs(dst, src, width, dim, STREAM);
     } else if (width >= PREFETCH_BYTES) {
         for (int64_t i = 0; i < dim.count; i++)
             memcpy(dst + i * dim.dst, src + i * dim.src, (size_t)width);

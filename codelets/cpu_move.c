@@ -9,8 +9,7 @@ static void move_plane(char *dst, const char *src, const struct tp_move *move, b
     const struct tp_dim first = move->dim[0], second = move->dim[1];
     if (!transposes) {
         for (int64_t j = 0; j < second.count; j++)
-            copy_runs(dst + j * second.dst, src + j * second.src, move->width, first,
-                      move->hints & TP_MOVE_BYPASS_CACHE);
+            copy_runs(dst + j * second.dst, src + j * second.src, move->width, first, move->hints);
         return;
     }
     const bool src_leads = !(move->hints & TP_MOVE_DST_LEADS);

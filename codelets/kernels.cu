@@ -9,12 +9,8 @@ constexpr int THREADS = 256;
 constexpr int TILE = 32;
 constexpr int TILE_ROWS = THREADS / TILE;
 
-// PCIe moves host memory in lines of this size, and a line that is only partly written is slow.
-constexpr int64_t LINE = 128;
-
 // This many blocks keep the link busy, and leave most of the GPU to the caller.
-#define LINK_BLOCKS (128)
-#define FOLLOW_BYTES (128)
+constexpr int64_t LINK_BLOCKS = 128;
 constexpr int64_t LOCAL_BLOCKS = 1 << 16;
 
 // Thinner matrices leave most of a tile empty, and do as well in the copy kernel.
@@ -101,15 +97,6 @@ constexpr int WORD_SIZES = 5;
 const Variant variants[WORD_SIZES] = {variant<uint8_t>(), variant<uint16_t>(), variant<uint32_t>(),
                                       variant<uint2>(), variant<uint4>()};
 
-// Every address and size on one side of a move is a multiple of the lowest bit in this.
-uint64_t alignment_bits(const tp_move &move, bool dst)
-{
-    uint64_t bits = move.width | (dst ? move.dst : move.src);
-    for (const tp_dim &dim : move.dim)
-        bits |= dst ? dim.dst : dim.src;
-    return bits;
-}
-
 cudaError_t launch(const void *kernel, const tp_move &move, int64_t blocks, void **arguments,
                    cudaStream_t stream)
 {
@@ -120,8 +107,10 @@ cudaError_t launch(const void *kernel, const tp_move &move, int64_t blocks, void
 
 cudaError_t launch_copy(const void *kernel, tp_move move, int64_t word, cudaStream_t stream)
 {
-    const bool follow_lines = move.hints & TP_MOVE_OVER_LINK && move.width >= FOLLOW_BYTES &&
-                              alignment_bits(move, move.hints & TP_MOVE_DST_LEADS) % LINE != 0;
+    constexpr int64_t LINE = TP_LINK_LINE;
+    const bool follow_lines =
+        move.hints & TP_MOVE_OVER_LINK && move.width >= LINE &&
+        tp_move_alignment_bits(&move, move.hints & TP_MOVE_DST_LEADS) % LINE != 0;
     uintptr_t line_mask = follow_lines ? LINE - 1 : 0;
     int64_t lanes =
         (follow_lines ? tp_ceil_div(move.width + LINE - word, LINE) * LINE : move.width) / word;
@@ -149,8 +138,9 @@ cudaError_t launch_transpose(const void *kernel, const tp_move &move, int cross,
 
 cudaError_t tp_kernel_move(const tp_move *move, cudaStream_t stream)
 {
-    const int log_word = __builtin_ctzll(alignment_bits(*move, false) |
-                                         alignment_bits(*move, true) | 1U << (WORD_SIZES - 1));
+    const int log_word =
+        __builtin_ctzll(tp_move_alignment_bits(move, false) | tp_move_alignment_bits(move, true) |
+                        1U << (WORD_SIZES - 1));
     const int64_t words = move->width >> log_word;
     const Variant &kernels = variants[log_word];
     const int cross = tp_move_cross(move);

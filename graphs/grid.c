@@ -8,7 +8,10 @@ void tp_grid_fit(struct tp_grid *grid, int64_t volume, int cross, int64_t breadt
         const int64_t extent = grid->extent[d];
         const int64_t kept = d > 0 && d < cross ? tp_min(breadth, grid->extent[cross]) : 1;
         const int64_t room = tp_max(volume / kept, 1);
-        grid->span[d] = tp_ceil_div(extent, tp_ceil_div(extent, room));
+        const int64_t unit = cross > 0 && d > 0 && room >= breadth ? breadth : 1;
+        const int64_t units = tp_ceil_div(extent, unit);
+        const int64_t cells = extent <= room ? 1 : tp_ceil_div(units, room / unit);
+        grid->span[d] = tp_min(tp_ceil_div(units, cells) * unit, extent);
         volume /= grid->span[d];
     }
 }

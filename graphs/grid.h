@@ -17,7 +17,8 @@ struct tp_cell {
 };
 
 /* Chooses even spans whose product is at most `volume`, keeping the first dimensions whole. If
- * `cross` is not 0, room is kept for `breadth` indices of that dimension, as a transpose needs. */
+ * `cross` is not 0, room is kept for `breadth` indices of that dimension, as a transpose needs,
+ * and cuts fall on multiples of `breadth` where they can. */
 void tp_grid_fit(struct tp_grid *grid, int64_t volume, int cross, int64_t breadth);
 
 int64_t tp_grid_cells(const struct tp_grid *grid);

@@ -1,7 +1,5 @@
 #include "graphs/move.h"
 
-#include <stdbool.h>
-
 static int64_t leading_stride(const struct tp_move *move, struct tp_dim dim)
 {
     return move->hints & TP_MOVE_DST_LEADS ? dim.dst : dim.src;

@@ -5,16 +5,23 @@
 
 #include "graphs/grid.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 enum { TP_MOVE_DIMS = TP_GRID_DIMS - 1 };
 
+/* PCIe moves host memory in lines of this size, and a line that is only partly moved is slow. */
+enum { TP_LINK_LINE = 128 };
+
 enum tp_move_hint {
     TP_MOVE_DST_LEADS = 1,    /* follow the destination's order in memory, not the source's */
     TP_MOVE_OVER_LINK = 2,    /* the leading side is across PCIe */
     TP_MOVE_BYPASS_CACHE = 4, /* no core will read the destination soon */
+    TP_MOVE_SHARES_SRC = 8,   /* the source is a slot that a device will soon write again */
+    TP_MOVE_SHARES_DST = 16,  /* the destination is a slot that a device will soon read */
 };
 
 struct tp_dim {
@@ -41,6 +48,15 @@ static inline int64_t tp_move_runs(const struct tp_move *move)
 static inline int64_t tp_move_bytes(const struct tp_move *move)
 {
     return move->width * tp_move_runs(move);
+}
+
+/* Every address and size on one side is a multiple of the lowest bit in this. */
+static inline uint64_t tp_move_alignment_bits(const struct tp_move *move, bool of_dst)
+{
+    uint64_t bits = (uint64_t)move->width | (of_dst ? move->dst : move->src);
+    for (int d = 0; d < TP_MOVE_DIMS; d++)
+        bits |= (uint64_t)(of_dst ? move->dim[d].dst : move->dim[d].src);
+    return bits;
 }
 
 /* In a transpose, dimension 0 is contiguous on the leading side and another one on the other side.

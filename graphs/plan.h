@@ -20,13 +20,23 @@ struct tp_worker {
 
 enum tp_ring_kind { TP_RING_PINNED, TP_RING_SCRATCH, TP_RING_KINDS };
 
-/* Staging memory is lent in chunks, and no slot is larger than one. */
+/* Staging memory is lent in chunks. */
 #define TP_CHUNK_BYTES (4 * TP_MIB)
 enum { TP_RING_MAX_CHUNKS = 8 };
 
+static inline tp_memory tp_ring_memory(enum tp_ring_kind kind)
+{
+    return kind == TP_RING_PINNED ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
+}
+
+struct tp_lent_chunk {
+    uintptr_t address;
+    bool starts_allocation; /* so no slot may reach into it from below */
+};
+
 /* Lends up to `wanted` chunks for as long as the plan runs, and returns how many. */
 typedef int tp_lend_fn(void *lender, int worker, enum tp_ring_kind kind, int wanted,
-                       uintptr_t chunks[]);
+                       struct tp_lent_chunk chunks[]);
 
 struct tp_plan_request {
     const tp_transfer *transfer; /* with a valid shape */
@@ -34,7 +44,7 @@ struct tp_plan_request {
     struct tp_worker workers[TP_MAX_DEVICES];
     int worker_count;
     bool fuse;
-    int ring_chunks; /* the most that one ring may ask for */
+    int ring_chunks; /* the most that a staged transfer's ring may ask for */
     tp_lend_fn *lend;
     void *lender;
 };

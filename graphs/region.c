@@ -2,7 +2,7 @@
 
 #include "graphs/tuning.h"
 
-/* A piece of a transpose keeps this many columns, so that its other side has whole cache lines. */
+/* A transpose is cut at multiples of this, so that its pieces start on a line on both sides. */
 enum { TRANSPOSE_BREADTH = 32 };
 
 /* The axis along which a side's elements are neighbours in memory, and the other one. */

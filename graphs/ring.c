@@ -2,13 +2,28 @@
 
 #include "graphs/tuning.h"
 
-static int64_t staged_slot_bytes(int64_t share, int64_t elem_size)
+static int64_t power_of_two_near(int64_t wanted, int64_t least, int64_t most)
 {
-    const int64_t wanted = tp_max(share / TP_STAGED_PIECES, elem_size);
-    int64_t bytes = TP_LEAST_SLOT_BYTES;
-    while (bytes < wanted && bytes < TP_CHUNK_BYTES)
+    int64_t bytes = least;
+    while (bytes < wanted && bytes < most)
         bytes *= 2;
     return bytes;
+}
+
+/* A slot that is larger than a chunk spans chunks that lie end to end. */
+static void carve(struct tp_ring *ring, const struct tp_lent_chunk chunks[], int count)
+{
+    ring->slots = 0;
+    for (int first = 0, end = 1; first < count; first = end++) {
+        while (end < count && !chunks[end].starts_allocation &&
+               chunks[end].address == chunks[end - 1].address + TP_CHUNK_BYTES)
+            end++;
+        const int64_t fit = (end - first) * TP_CHUNK_BYTES / ring->slot_bytes;
+        for (int64_t s = 0; s < fit && ring->slots < TP_RING_MAX_SLOTS; s++) {
+            ring->address[ring->slots] = chunks[first].address + (uintptr_t)(s * ring->slot_bytes);
+            ring->last_reader[ring->slots++] = TP_NONE;
+        }
+    }
 }
 
 static void open_ring(struct tp_ring *ring, const struct tp_plan_request *request, int worker,
@@ -16,27 +31,26 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
 {
     const tp_transfer *transfer = request->transfer;
     const int64_t share = tp_ceil_div(tp_transfer_bytes(transfer), request->worker_count);
-    int64_t slot_bytes = staged ? staged_slot_bytes(share, transfer->elem_size) : TP_CHUNK_BYTES;
+    const bool is_large = !staged && request->fuse;
+    const int64_t piece =
+        tp_max(share / (is_large ? TP_SCRATCH_PIECES : TP_STAGED_PIECES), transfer->elem_size);
+    ring->slot_bytes = is_large
+                           ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
+                           : power_of_two_near(piece, TP_LEAST_SLOT_BYTES, TP_CHUNK_BYTES);
 
     /* Pieces do not fill their slots, and one piece may need two of them. */
-    const int64_t bytes =
-        tp_min(tp_ceil_div(share, slot_bytes) + 1, TP_RING_MAX_SLOTS) * slot_bytes;
-    const int wanted = (int)tp_min(tp_ceil_div(bytes, TP_CHUNK_BYTES), request->ring_chunks);
-    uintptr_t chunks[TP_RING_MAX_CHUNKS];
+    const int64_t slots = tp_min(tp_ceil_div(share, ring->slot_bytes) + 1, TP_RING_MAX_SLOTS);
+    const int wanted = (int)tp_min(tp_ceil_div(slots * ring->slot_bytes, TP_CHUNK_BYTES),
+                                   is_large ? TP_RING_MAX_CHUNKS : request->ring_chunks);
+    struct tp_lent_chunk chunks[TP_RING_MAX_CHUNKS];
     const int lent = request->lend(request->lender, worker, kind, wanted, chunks);
 
     /* With less memory than wanted, smaller slots keep the pipeline full. */
-    while (lent > 0 && lent < wanted && lent * (TP_CHUNK_BYTES / slot_bytes) < 3)
-        slot_bytes /= 2;
-
-    ring->slot_bytes = slot_bytes;
-    ring->next = ring->slots = 0;
-    for (int c = 0; c < lent; c++)
-        for (int64_t at = 0; at < TP_CHUNK_BYTES && ring->slots < TP_RING_MAX_SLOTS;
-             at += slot_bytes) {
-            ring->address[ring->slots] = chunks[c] + (uintptr_t)at;
-            ring->last_reader[ring->slots++] = TP_NONE;
-        }
+    const int64_t least_slots = tp_min(slots, staged ? 3 : 2);
+    ring->next = 0;
+    for (carve(ring, chunks, lent); lent > 0 && ring->slots < least_slots;
+         carve(ring, chunks, lent))
+        ring->slot_bytes /= 2;
 }
 
 struct tp_ring *tp_rings_get(struct tp_rings *rings, const struct tp_plan_request *request,

@@ -23,7 +23,6 @@ struct router {
     struct tp_rings *rings;
     struct end end[TP_SIDES];
     bool staged;
-    int64_t most_bytes; /* in a piece */
 };
 
 static enum reach reach_of(const struct tp_place *place, int gpu)
@@ -79,15 +78,25 @@ bool tp_move_suits_copy_engine(const struct tp_move *move)
     if (count > 1)
         return move->width >= TP_BYTES_PER_COPY_RUN &&
                tp_move_bytes(move) / count >= TP_BYTES_PER_COPY_CALL;
-    return move->width >= TP_NARROW_BYTES || tp_move_runs(move) < TP_NARROW_RUNS;
+    const bool writes = move->hints & TP_MOVE_DST_LEADS;
+    const int64_t pitch = writes ? move->dim[0].dst : move->dim[0].src, runs = tp_move_runs(move);
+    if (move->hints & TP_MOVE_OVER_LINK) {
+        if (pitch >= TP_SPARSE_PITCH_BYTES)
+            return move->width >= TP_SPARSE_RUN_BYTES || runs < TP_SPARSE_RUNS;
+        /* A kernel can read across gaps, but must write around them. */
+        if (pitch > move->width && (writes || pitch > TP_DENSE_PITCH_BYTES))
+            return true;
+    }
+    return move->width >= TP_DENSE_RUN_BYTES || runs < TP_DENSE_RUNS;
 }
 
-static bool suits_copy_engine(const struct router *router, const struct tp_view *from,
-                              const struct tp_view *to, uint64_t hints)
+/* The GPU's whole share as one move, from `src` to `dst`. */
+static struct tp_move device_move(const struct router *router, const struct tp_view *src,
+                                  const struct tp_view *dst)
 {
-    const struct tp_move move =
-        tp_region_move(router->region, router->request->transfer->elem_size, from, to, hints);
-    return tp_move_suits_copy_engine(&move);
+    const enum tp_side far = router->route->far_side;
+    const uint64_t hints = led_by(far) | (router->end[far].reach == LOCAL ? 0 : TP_MOVE_OVER_LINK);
+    return tp_region_move(router->region, router->request->transfer->elem_size, src, dst, hints);
 }
 
 static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind)
@@ -133,10 +142,15 @@ static bool wants_scratch(const struct router *router)
         return false;
     if (!kernels_reach(router->end[TP_SRC].reach) || !kernels_reach(router->end[TP_DST].reach))
         return transfer->op == TP_TRANSPOSE;
-    if (router->request->fuse && router->most_bytes <= TP_MAPPED_KERNEL_BYTES)
-        return false;
     const struct tp_view slot = packed(router, side);
-    return suits_copy_engine(router, &far->view, &slot, 0);
+    const struct tp_move crossing = side == TP_SRC ? device_move(router, &far->view, &slot)
+                                                   : device_move(router, &slot, &far->view);
+    const uint64_t column_bits =
+        far->view.address | (uint64_t)tp_max(far->view.stride[0], far->view.stride[2]);
+    const bool is_small =
+        tp_transfer_bytes(transfer) <=
+        TP_MAPPED_KERNEL_BYTES * (column_bits % TP_LINK_LINE || router->staged ? 1 : 4);
+    return !(is_small && router->request->fuse) && tp_move_suits_copy_engine(&crossing);
 }
 
 /* Adds the hops that the GPU makes. */
@@ -147,7 +161,8 @@ static void add_device_hops(const struct router *router)
     const uint64_t hints = led_by(route->far_side);
     const enum tp_task_kind kind = direct_kind(router, src->reach, dst->reach);
 
-    if (suits_copy_engine(router, &src->view, &dst->view, hints)) {
+    const struct tp_move direct = device_move(router, &src->view, &dst->view);
+    if (tp_move_suits_copy_engine(&direct)) {
         add_hop(route, kind, TP_ENGINE_COPY, hints);
         return;
     }
@@ -163,16 +178,17 @@ static void add_device_hops(const struct router *router)
             add_hop(route, copy_kind(LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
         }
     } else if (kernels_reach(src->reach) && kernels_reach(dst->reach)) {
-        add_hop(route, kind, TP_ENGINE_KERNEL,
-                hints | (src->reach != dst->reach ? TP_MOVE_OVER_LINK : 0));
+        add_hop(route, kind, TP_ENGINE_KERNEL, direct.hints);
     } else {
         add_hop(route, kind, TP_ENGINE_COPY, hints);
     }
 }
 
-static uint64_t bypass_from(const struct router *router, int64_t bytes)
+static uint64_t cache_hints(const struct router *router, int64_t least_bypass, uint64_t shares_slot)
 {
-    return tp_transfer_bytes(router->request->transfer) >= bytes ? TP_MOVE_BYPASS_CACHE : 0;
+    const int64_t bytes = tp_transfer_bytes(router->request->transfer);
+    return (bytes >= least_bypass ? TP_MOVE_BYPASS_CACHE : 0) |
+           (bytes >= TP_SHARE_SLOTS_BYTES ? shares_slot : 0);
 }
 
 /* Adds the GPU's hops, with a pinned slot standing in for the pageable side. */
@@ -181,16 +197,17 @@ static void add_staged_hops(struct router *router, struct tp_ring *pinned)
     struct tp_route *route = router->route;
     const enum tp_side side = route->far_side;
     router->end[side] = (struct end){MAPPED, packed(router, side)};
-    router->most_bytes = tp_min(router->most_bytes, pinned->slot_bytes);
+
     if (side == TP_SRC) {
-        add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, bypass_from(router, TP_PACK_BYPASS_BYTES));
+        add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU,
+                cache_hints(router, TP_PACK_BYPASS_BYTES, TP_MOVE_SHARES_DST));
         add_slot(route, pinned, side);
     }
     add_device_hops(router);
     if (side == TP_DST) {
         add_slot(route, pinned, side);
         add_hop(route, TP_TASK_UNPACK, TP_ENGINE_CPU,
-                led_by(side) | bypass_from(router, TP_UNPACK_BYPASS_BYTES));
+                led_by(side) | cache_hints(router, TP_UNPACK_BYPASS_BYTES, TP_MOVE_SHARES_SRC));
     }
 }
 
@@ -205,11 +222,7 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
     route->piece_bytes = INT64_MAX;
     route->lacks_staging = false;
 
-    struct router router = {.route = route,
-                            .region = region,
-                            .request = request,
-                            .rings = rings,
-                            .most_bytes = tp_transfer_bytes(transfer)};
+    struct router router = {.route = route, .region = region, .request = request, .rings = rings};
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
         router.end[side] = (struct end){
             reach_of(&request->place[side][part[side]], request->workers[route->worker].gpu),

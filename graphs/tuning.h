@@ -8,36 +8,53 @@
 /* The side of a tile when the caller names none. */
 #define TP_DEFAULT_NB (256)
 
-/* A copy engine spends about 10 ns on a run of bytes however short it is, and a kernel takes 3 us
- * longer to start. So many narrow runs go by kernel. */
-#define TP_NARROW_BYTES (1024)
-#define TP_NARROW_RUNS (512)
+/* A copy engine spends time on each run of bytes however short it is, and a kernel takes 3 us
+ * longer to start. Runs on separate host pages cost the engine some 8 ns each. */
+#define TP_SPARSE_PITCH_BYTES (4 * TP_KIB)
+#define TP_SPARSE_RUN_BYTES (1024)
+#define TP_SPARSE_RUNS (512)
 
-#define TP_LANES_NOW (2)
-#define TP_LANES_USED (4)
-#define TP_GRAPH_PIECES (2)
-#define TP_SHORTCUT (1)
+/* Runs close together cost it 2 ns. A kernel beats that only where it gets several in a line. */
+#define TP_DENSE_PITCH_BYTES (64)
+#define TP_DENSE_RUN_BYTES (128)
+#define TP_DENSE_RUNS (3000)
 
 /* A copy that needs several calls passes over the same pages once in each. That costs little only
  * if the runs are this long, and each call moves this much. */
 #define TP_BYTES_PER_COPY_RUN (64 * TP_KIB)
 #define TP_BYTES_PER_COPY_CALL (4 * TP_MIB)
 
-/* Up to here, one kernel on mapped host memory beats a copy followed by a kernel. */
-#define TP_MAPPED_KERNEL_BYTES (512 * TP_KIB)
+/* Up to here, one kernel on mapped host memory beats a copy followed by a kernel; four times as far
+ * if the host's columns are whole lines. */
+#define TP_MAPPED_KERNEL_BYTES (1024 * TP_KIB)
+
+/* Up to here, the driver's own copy of contiguous pageable memory beats staging. */
+#define TP_DRIVER_COPY_BYTES (32 * TP_KIB)
+
+/* Up to here, staging at once takes about as long as queueing host functions to do it later. */
+#define TP_STAGE_AT_ONCE_BYTES (4 * TP_MIB)
 
 /* A staged transfer is cut into about this many pieces, since the first and last overlap nothing.
  * Below the least size, a piece's calls cost more than the overlap gains. */
 #define TP_STAGED_PIECES (16)
-#define TP_LEAST_SLOT_BYTES (256 * TP_KIB)
+#define TP_LEAST_SLOT_BYTES (512 * TP_KIB)
 
-/* Chunks in a ring. StarPU packs each slot on one worker, so it needs more slots in flight. */
+/* The link idles for 4 us between two copies, so pieces that need no staging are few and large. */
+#define TP_SCRATCH_PIECES (3)
+#define TP_MOST_SCRATCH_SLOT_BYTES (16 * TP_MIB)
+
+/* Chunks in a ring of pinned slots. StarPU packs each slot on one worker, so it needs more slots in
+ * flight. */
 #define TP_STREAM_RING_CHUNKS (4)
 #define TP_STARPU_RING_CHUNKS (8)
 
 /* From this size of transfer on, packing and unpacking write around the cache. */
 #define TP_PACK_BYPASS_BYTES (256 * TP_KIB)
 #define TP_UNPACK_BYPASS_BYTES (2 * TP_MIB)
+
+/* From this size on the slots are reused, and cores hand them to the shared cache for the device.
+ */
+#define TP_SHARE_SLOTS_BYTES (16 * TP_MIB)
 
 /* What a staging thread claims at a time, and the least work that is worth waking one for. */
 #define TP_STRIP_BYTES (64 * TP_KIB)

@@ -17,7 +17,7 @@ void tp_arena_init(struct tp_arena *arena, const struct tp_driver *driver, int g
 
 static void free_chunk(const struct tp_arena *arena, struct tp_chunk *chunk)
 {
-    if (chunk->memory)
+    if (chunk->starts_slab)
         arena->driver->release(arena->memory, chunk->memory);
     if (chunk->drained)
         arena->driver->event_destroy(chunk->drained);
@@ -41,20 +41,38 @@ size_t tp_arena_bytes(struct tp_arena *arena)
     return (size_t)(count * TP_CHUNK_BYTES);
 }
 
-static bool grow(struct tp_arena *arena)
+static bool add_chunk(struct tp_arena *arena, char *memory, bool starts_slab)
 {
-    const struct tp_driver *driver = arena->driver;
     struct tp_chunk *chunk = calloc(1, sizeof *chunk);
-    if (!chunk)
-        return false;
-    if (driver->event_create(arena->gpu, false, &chunk->drained) != TP_OK ||
-        driver->allocate(arena->gpu, arena->memory, TP_CHUNK_BYTES, &chunk->memory) != TP_OK) {
-        free_chunk(arena, chunk);
+    if (!chunk || arena->driver->event_create(arena->gpu, false, &chunk->drained) != TP_OK) {
+        free(chunk);
         return false;
     }
+    chunk->memory = memory;
+    chunk->starts_slab = starts_slab;
     LL_APPEND(arena->chunks, chunk);
     arena->count++;
     return true;
+}
+
+/* Returns how many chunks were added. Pinning is slow, so it is done a chunk at a time. Scratch is
+ * taken a ring at a time, so that slots can span its chunks. */
+static int64_t grow(struct tp_arena *arena)
+{
+    const int64_t slab_chunks = arena->memory == TP_MEMORY_PINNED
+                                    ? 1
+                                    : tp_min(TP_RING_MAX_CHUNKS, arena->most_chunks - arena->count);
+    void *slab;
+    if (arena->driver->allocate(arena->gpu, arena->memory, (size_t)(slab_chunks * TP_CHUNK_BYTES),
+                                &slab) != TP_OK)
+        return 0;
+    int64_t added = 0;
+    while (added < slab_chunks &&
+           add_chunk(arena, (char *)slab + added * TP_CHUNK_BYTES, added == 0))
+        added++;
+    if (added == 0)
+        arena->driver->release(arena->memory, slab);
+    return added;
 }
 
 static bool is_free_for(const struct tp_chunk *chunk, const tp_queue *queue)
@@ -97,13 +115,14 @@ void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, st
     pthread_mutex_lock(&arena->lock);
     int64_t spare = count_free(arena, queue);
     if (spare < wanted ||
-        tp_arena_share(spare + arena->most_chunks - arena->count, wanted) < wanted) {
+        tp_arena_share(arena->memory, spare + arena->most_chunks - arena->count, wanted) < wanted) {
         notice_drained(arena, queue);
         spare = count_free(arena, queue);
     }
-    const int granted = tp_arena_share(spare + arena->most_chunks - arena->count, wanted);
-    while (spare < granted && grow(arena))
-        spare++;
+    const int granted =
+        tp_arena_share(arena->memory, spare + arena->most_chunks - arena->count, wanted);
+    for (int64_t added = 1; spare < granted && added > 0; spare += added)
+        added = grow(arena);
     /* The queue's own chunks first: no other queue could use them yet. */
     take(arena, queue, granted, loan);
     take(arena, NULL, granted, loan);

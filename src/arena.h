@@ -1,4 +1,4 @@
-/* One GPU's pinned or scratch memory, allocated a chunk at a time up to a limit, and lent to plans.
+/* One GPU's pinned or scratch memory, allocated a slab at a time up to a limit, and lent to plans.
  *
  * Nobody ever waits for a chunk: the transfer that holds it may itself be waiting, through the
  * caller's events, for the one that wants it. */
@@ -11,7 +11,8 @@
 
 struct tp_chunk {
     struct tp_chunk *next;
-    void *memory;
+    char *memory;
+    bool starts_slab;
     bool lent;
     const tp_queue *busy_in; /* whose stream may be using it until `drained`; or NULL */
     tp_event *drained;
@@ -40,10 +41,12 @@ void tp_arena_destroy(struct tp_arena *arena);
 
 size_t tp_arena_bytes(struct tp_arena *arena);
 
-/* Lending at most a quarter of what is left keeps something for many more queues. */
-static inline int tp_arena_share(int64_t chunks_left, int wanted)
+/* Lending only part of what is left keeps something for other queues. They need pinned memory more:
+ * without scratch, a kernel still gets near the link's rate. */
+static inline int tp_arena_share(tp_memory memory, int64_t chunks_left, int wanted)
 {
-    return (int)tp_min(wanted, (chunks_left + 3) / 4);
+    const int parts = memory == TP_MEMORY_PINNED ? 4 : 2;
+    return (int)tp_min(wanted, (chunks_left + parts - 1) / parts);
 }
 
 /* Lends up to `wanted` chunks, maybe none, for use after the work that is now in `queue`. */

@@ -158,11 +158,11 @@ static tp_status parse_devices(const char *devices, struct tp_settings *settings
     return TP_OK;
 }
 
-/* A few cores cannot fill the link, so all of them help. Of many, half are left to the caller. */
+/* A few cores cannot fill the link, so all of them help. Twelve can, at 5 GB/s each. */
 static int default_threads(void)
 {
     const int cores = tp_usable_cores();
-    return (int)tp_clamp(cores / 2, tp_min(cores, 4), 12);
+    return (int)tp_clamp(cores * 3 / 4, tp_min(cores, 4), 12);
 }
 
 tp_status tp_settings_read(struct tp_settings *settings, const tp_config *config)

@@ -29,12 +29,10 @@ static struct tp_gpu *find_or_add_gpu(tp_context *context, int ordinal)
         if (context->gpus[g].ordinal == ordinal)
             return &context->gpus[g];
 
-    static const tp_memory memory[TP_RING_KINDS] = {
-        [TP_RING_PINNED] = TP_MEMORY_PINNED, [TP_RING_SCRATCH] = TP_MEMORY_DEVICE};
     struct tp_gpu *gpu = &context->gpus[context->gpu_count++];
     gpu->ordinal = ordinal;
-    for (int kind = 0; kind < TP_RING_KINDS; kind++)
-        tp_arena_init(&gpu->arena[kind], context->driver, ordinal, memory[kind],
+    for (enum tp_ring_kind kind = TP_RING_PINNED; kind < TP_RING_KINDS; kind++)
+        tp_arena_init(&gpu->arena[kind], context->driver, ordinal, tp_ring_memory(kind),
                       context->settings.limit[kind]);
     return gpu;
 }

@@ -79,7 +79,8 @@ tp_status tp_job_bind(struct tp_job *job, const tp_transfer *transfer, tp_queue 
     return locate_parts(job, TP_DST);
 }
 
-static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted, uintptr_t chunks[])
+static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted,
+                struct tp_lent_chunk chunks[])
 {
     struct tp_job *job = lender;
     /* The caller's graph may run at any time, so it cannot share memory with other transfers. */
@@ -90,7 +91,8 @@ static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted, ui
     struct tp_loan *loan = &job->loans[job->loan_count++].loan;
     tp_arena_lend(&job->context->gpu_of[queue->device]->arena[kind], queue, wanted, loan);
     for (int c = 0; c < loan->count; c++)
-        chunks[c] = (uintptr_t)loan->chunks[c]->memory;
+        chunks[c] = (struct tp_lent_chunk){(uintptr_t)loan->chunks[c]->memory,
+                                           loan->chunks[c]->starts_slab};
     return loan->count;
 }
 

@@ -3,13 +3,15 @@
 #include "src/config.h"
 
 /* Lends as much as an idle context would. */
-static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted, uintptr_t chunks[])
+static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted,
+                struct tp_lent_chunk chunks[])
 {
     (void)worker;
     const struct tp_settings *settings = lender;
-    const int lent = tp_arena_share((int64_t)(settings->limit[kind] / TP_CHUNK_BYTES), wanted);
+    const int lent = tp_arena_share(tp_ring_memory(kind),
+                                    (int64_t)(settings->limit[kind] / TP_CHUNK_BYTES), wanted);
     for (int c = 0; c < lent; c++)
-        chunks[c] = (uintptr_t)(c * TP_CHUNK_BYTES);
+        chunks[c] = (struct tp_lent_chunk){.address = (uintptr_t)(c * TP_CHUNK_BYTES)};
     return lent;
 }
 

@@ -38,6 +38,6 @@ expect 1 'gives only 3' run --routine col-cyclic --devices 4
 expect 1 'no case' bench --only nothing
 TILEPIPE_EXECUTOR=fast expect 1 TILEPIPE_EXECUTOR info
 
-"$tilepipe" plan --routine transpose --dot | dot -Tplain | grep -c '^edge.*dashed'
+"$tilepipe" plan --routine transpose -n 8192 --dot | dot -Tplain | grep -c '^edge.*dashed'
 TILEPIPE_EXECUTOR=stream "$tilepipe" bench --quick --only tiny --json |
     jq -e '.results | length > 0 and all(.seconds.tilepipe.median > 0 and .seconds.floor.median > 0)'

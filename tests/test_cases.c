@@ -35,7 +35,7 @@ static const struct shape fixed_cases[] = {
     {TRANSPOSE, .m = 1, .n = 999, .nb = 7, .lda = 2},
     {TRANSPOSE, .m = 999, .n = 1, .nb = 7, .ldda = 3},
     {TRANSPOSE, .m = 8, .n = 64, .nb = 4, .elem_size = 4},
-    {TRANSPOSE, .m = 1700, .n = 1601, .nb = 128, .lda = 1701},  /* goes round the rings */
+    {TRANSPOSE, .m = 2300, .n = 2101, .nb = 128, .lda = 2301},  /* goes round the rings */
     {TRANSPOSE, .m = 2097121, .n = 2, .nb = 2, .elem_size = 4}, /* past the limit of a grid */
     {TRANSPOSE, .m = 2, .n = 2097121, .nb = 2097121, .elem_size = 4},
     {TRANSPOSE, .m = 3, .n = 257, .nb = 32, .lda = 5, .elem_size = 16, .guard = 8},

@@ -32,7 +32,8 @@ static void check_variant(void (*move_with)(const struct tp_move *))
                                (uintptr_t)(dst + skew),
                                size,
                                {rows, cols, {.count = 1}, {.count = 1}},
-                               random_next(&seed) & (TP_MOVE_DST_LEADS | TP_MOVE_BYPASS_CACHE)};
+                               random_next(&seed) & (TP_MOVE_DST_LEADS | TP_MOVE_BYPASS_CACHE |
+                                                     TP_MOVE_SHARES_SRC | TP_MOVE_SHARES_DST)};
         tp_move_simplify(&move);
         move_with(&move);
         assert_int_equal(memcmp(dst, expected, BYTES), 0);
@@ -45,16 +46,21 @@ static void baseline(void **state)
     check_variant(tp_cpu_move_baseline);
 }
 
-static void widest(void **state)
+/* Where CLDEMOTE is unknown it does nothing, so this runs wherever AVX2 does. */
+static void avx2_with_and_without_cldemote(void **state)
 {
     (void)state;
     if (strcmp(tp_cpu_instruction_set(), "baseline") == 0)
         skip();
-    check_variant(tp_cpu_move);
+#ifdef __x86_64__
+    check_variant(tp_cpu_move_avx2);
+    check_variant(tp_cpu_move_cldemote);
+#endif
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(baseline), cmocka_unit_test(widest)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(baseline),
+                                       cmocka_unit_test(avx2_with_and_without_cldemote)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

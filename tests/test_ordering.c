@@ -54,6 +54,8 @@ static void source_is_read_after_every_queues_earlier_work(void **state)
             struct shape shape = shapes[s];
             shape.memory = way < INTERFACES ? TP_MEMORY_PAGEABLE : TP_MEMORY_PINNED;
             const enum interface interface = (enum interface)(way % INTERFACES);
+            if (shape.routine == ROW_CYCLIC && interface < NATIVE)
+                continue; /* as in MAGMA, its blocks follow only their own queues */
             struct trial trial;
             struct producer producer;
             open_trial(&trial, shape, SET);
@@ -64,6 +66,29 @@ static void source_is_read_after_every_queues_earlier_work(void **state)
             assert_true(trial_check(&trial, SET));
             trial_close(&trial);
         }
+}
+
+static void release_soon(void *released)
+{
+    usleep(5000);
+    *(atomic_bool *)released = true;
+}
+
+static void blocking_routines_drain_even_an_idle_device(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    for (int64_t n = 0; n <= 12; n += 4) {
+        struct trial trial;
+        open_trial(&trial, (struct shape){COL_CYCLIC, TP_MEMORY_PINNED, 5, n, 4, .devices = 3},
+                   GET);
+        atomic_bool drained = false;
+        call_in_queue(queue_of(2, 0), release_soon, &drained);
+        assert_true(trial_run(&trial, &api, MAGMA, GET));
+        assert_true(drained);
+        assert_true(trial_check(&trial, GET));
+        trial_close(&trial);
+    }
 }
 
 static void transposed_routines_finish_in_every_queue(void **state)
@@ -253,6 +278,7 @@ int main(int argc, char *argv[])
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(source_is_read_after_every_queues_earlier_work),
+        DEVICE_TEST(blocking_routines_drain_even_an_idle_device),
         DEVICE_TEST(transposed_routines_finish_in_every_queue),
         DEVICE_TEST(async_copies_free_pageable_memory_on_return),
         DEVICE_TEST(submitting_returns_while_the_queue_is_held),

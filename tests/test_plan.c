@@ -22,12 +22,14 @@ static int range_of(uintptr_t address)
     return (int)(address >> RANGE_BITS);
 }
 
-static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted, uintptr_t chunks[])
+static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted,
+                struct tp_lent_chunk chunks[])
 {
     const int lent = (int)tp_min(wanted, *(const int *)lender);
     for (int c = 0; c < lent; c++)
-        chunks[c] =
-            range_start(RING_RANGE + 2 * worker + (int)kind) + (uintptr_t)(c * TP_CHUNK_BYTES);
+        chunks[c] = (struct tp_lent_chunk){range_start(RING_RANGE + 2 * worker + (int)kind) +
+                                               (uintptr_t)(c * TP_CHUNK_BYTES),
+                                           c == 3};
     return lent;
 }
 

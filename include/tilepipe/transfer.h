@@ -32,6 +32,9 @@ typedef struct tp_transfer {
     tp_op op;          /**< Under TP_TRANSPOSE the destination is n by m. */
     int64_t nb;        /**< Rows and columns of a tile, before fusing; 0 chooses. */
     tp_layout src, dst;
+    /** Lets each queue's tasks start after that queue's earlier work alone, which saves a few
+     *  microseconds. The transfer still ends before the later work of all of them. */
+    bool starts_per_queue;
 } tp_transfer;
 
 /** Checks a transfer's sizes, cycles and leading dimensions, so that buffers can be sized from them

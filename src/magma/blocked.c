@@ -48,28 +48,28 @@ static int find_bad_argument(const struct tp_blocked *a)
     return 0;
 }
 
-/* MAGMA reads only the queues that get a panel, so callers may leave the others uninitialised. */
+/* The queues that get a block. MAGMA's transposed routines read no others, so callers may leave
+ * those uninitialised. */
 static int count_used_queues(const struct tp_blocked *a)
 {
-    if (!transposes(a))
-        return a->ngpu;
-    const int panels = a->nb > 0 ? magma_ceildiv(a->n, a->nb) : 2;
-    return panels < 2 * a->ngpu ? panels : 2 * a->ngpu;
+    const int most = transposes(a) ? 2 * a->ngpu : a->ngpu;
+    const int blocks = a->nb > 0 ? magma_ceildiv(a->form == TP_ROW_CYCLIC ? a->m : a->n, a->nb) : 2;
+    return blocks < 1 ? 1 : blocks < most ? blocks : most;
 }
 
-/* Lists the first queue of each device, and then the second. Returns 0 on failure. */
-static int resolve_queues(const struct tp_blocked *a, tp_queue *queues[], struct tp_call call)
+/* Lists the first queue of each device, and then the second. */
+static bool resolve_queues(const struct tp_blocked *a, int count, tp_queue *queues[],
+                           struct tp_call call)
 {
     const magma_queue_t *given = a->queues;
-    const int count = count_used_queues(a);
     for (int k = 0; k < count; k++) {
         const int device = k % a->ngpu;
         queues[k] = tp_magma_resolve(given[transposes(a) ? 2 * device + k / a->ngpu : k],
                                      a->form == TP_TRANSPOSED ? TP_CURRENT_DEVICE : device, call);
         if (!queues[k])
-            return 0;
+            return false;
     }
-    return count;
+    return true;
 }
 
 static tp_transfer describe(const struct tp_blocked *a, tp_queue *const queues[], int count)
@@ -85,7 +85,7 @@ static tp_transfer describe(const struct tp_blocked *a, tp_queue *const queues[]
     const tp_layout host = tp_layout_host(a->hA, a->lda);
     const tp_layout spread =
         (a->form == TP_COL_CYCLIC ? tp_layout_col_cyclic : tp_layout_row_cyclic)(
-            a->ngpu, devices, parts, a->ldda, cycle_of(a).block);
+            used, devices, parts, a->ldda, cycle_of(a).block);
     const bool turned = a->is_get && transposes(a);
     return (tp_transfer){.m = turned ? a->n : a->m,
                          .n = turned ? a->m : a->n,
@@ -93,7 +93,8 @@ static tp_transfer describe(const struct tp_blocked *a, tp_queue *const queues[]
                          .op = transposes(a) ? TP_TRANSPOSE : TP_COPY,
                          .nb = a->nb,
                          .src = a->is_get ? spread : host,
-                         .dst = a->is_get ? host : spread};
+                         .dst = a->is_get ? host : spread,
+                         .starts_per_queue = !transposes(a)};
 }
 
 tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char *routine)
@@ -108,8 +109,9 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
         return handle;
     }
     tp_queue *queues[TP_MAX_QUEUES];
-    const int count = resolve_queues(&arguments, queues, call);
-    if (count < 1)
+    const int count = count_used_queues(&arguments);
+    const int drained = transposes(&arguments) || is_twin ? count : arguments.ngpu;
+    if (!resolve_queues(&arguments, drained, queues, call))
         return handle;
 
     const tp_transfer transfer = describe(&arguments, queues, count);
@@ -120,6 +122,8 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
         status = tp_transfer_enqueue(&transfer, queues, count, NULL);
     else /* A stream cannot wait for StarPU, so there a transposed transfer must finish too. */
         status = tp_transfer_run(&transfer, queues, count);
+    for (int idle = count; status == TP_OK && idle < drained; idle++)
+        status = tp_queue_wait(queues[idle]);
     tp_magma_succeeded(status, call);
     return handle;
 }

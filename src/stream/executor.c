@@ -90,7 +90,7 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     const struct tp_plan *plan = &job->plan;
     const bool has_several_tasks = plan->count > __builtin_popcount(plan->workers);
     const bool gains = has_several_tasks && !touches_pageable(plan) &&
-                       plan->count <= MOST_CACHED_TASKS && plan->pieces >= TP_GRAPH_PIECES;
+                       plan->count <= MOST_CACHED_TASKS && plan->pieces > 1;
     *cached = NULL;
     if (job->captured || plan->lacks_staging || !(gains || is_graph_executor(job)))
         return TP_OK;
@@ -107,26 +107,35 @@ static tp_status launch_graphs(const struct execution *run, const struct tp_cach
     return TP_OK;
 }
 
-static tp_status issue_directly(struct execution *run)
+static bool queues_are_idle(const struct execution *run)
+{
+    bool idle = true;
+    for (int q = 0; idle && q < run->job->queue_count; q++)
+        if (run->driver->stream_finish(run->job->queues[q]->stream, &idle) != TP_OK)
+            return false;
+    return idle;
+}
+
+static enum tp_cpu_tasks place_cpu_tasks(const struct execution *run)
+{
+    const struct tp_job *job = run->job;
+    if (job->captured)
+        return TP_CPU_IN_GRAPH;
+    if (!touches_pageable(&job->plan) || (is_graph_executor(job) && !job->plan.lacks_staging))
+        return TP_CPU_IN_STREAM;
+    const bool may_block = run->when != TP_RETURN_AT_ONCE || job->plan.lacks_staging;
+    const bool is_brief =
+        tp_transfer_bytes(job->request.transfer) <= TP_STAGE_AT_ONCE_BYTES && job->request.fuse;
+    return may_block || (is_brief && queues_are_idle(run)) ? TP_CPU_NOW : TP_CPU_IN_STREAM;
+}
+
+static tp_status stage_now(struct execution *run)
 {
     struct tp_job *job = run->job;
     const struct tp_plan *plan = &job->plan;
-    if (job->captured)
-        return tp_issue_plan(job, TP_CPU_IN_GRAPH);
-    if (!touches_pageable(plan))
-        return tp_issue_plan(job, TP_CPU_IN_STREAM);
-
-    if (run->when == TP_RETURN_AT_ONCE && !plan->lacks_staging) {
-        /* On an idle queue, a small transfer is over before a host function would have begun. */
-        bool idle = false;
-        if (plan->pieces == 1 && tp_transfer_bytes(job->request.transfer) < TP_WAKE_BYTES)
-            TP_TRY(run->driver->stream_finish(job->queues[0]->stream, &idle));
-        if (!idle)
-            return tp_issue_plan(job, TP_CPU_IN_STREAM);
-    } else if (plan->cpu_reads || plan->lacks_staging || plan->pieces > 1) {
-        /* Earlier work may still be writing the source. The driver's own copy would not wait. */
+    /* Earlier work may still be writing the source, and the pool should not spin while it runs. */
+    if (plan->cpu_reads || plan->lacks_staging || plan->pieces > 1)
         TP_TRY(wait_for_hub(run));
-    }
     if (plan->pieces > 1 && tp_transfer_bytes(job->request.transfer) >= TP_WAKE_BYTES)
         tp_pool_wake(&job->context->pool);
     TP_TRY(tp_issue_plan(job, TP_CPU_NOW));
@@ -134,49 +143,74 @@ static tp_status issue_directly(struct execution *run)
     return TP_OK;
 }
 
-static tp_status issue_tasks(struct execution *run, bool *must_wait)
+static tp_status issue_tasks(struct execution *run, enum tp_cpu_tasks cpu_tasks)
 {
-    const struct tp_plan *plan = &run->job->plan;
     const struct tp_cached_plan *cached;
     TP_TRY(find_graphs(run->job, &cached));
-    if (!run->job->captured && run->when == TP_RETURN_HOST_FREE)
-        *must_wait |= plan->lacks_staging || (cached && touches_pageable(plan));
-    return cached ? launch_graphs(run, cached) : issue_directly(run);
+    if (cached)
+        return launch_graphs(run, cached);
+    return cpu_tasks == TP_CPU_NOW ? stage_now(run) : tp_issue_plan(run->job, cpu_tasks);
+}
+
+static bool can_start_per_queue(const struct tp_job *job)
+{
+    return job->request.transfer->starts_per_queue && !touches_pageable(&job->plan) &&
+           __builtin_popcount(job->plan.workers) == job->queue_count;
 }
 
 /* Issues the plan after the work of all the queues, and before their later work. */
-static tp_status issue_between_barriers(struct execution *run, bool *must_wait)
+static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks cpu_tasks,
+                                        bool will_wait)
 {
-    TP_TRY(gather(run, true));
-    TP_TRY(scatter(run, false));
+    if (!can_start_per_queue(run->job)) {
+        TP_TRY(gather(run, true));
+        TP_TRY(scatter(run, false));
+    }
     if (run->job->plan.count > 0)
-        TP_TRY(issue_tasks(run, must_wait));
-    if (run->done)
+        TP_TRY(issue_tasks(run, cpu_tasks));
+    if (run->done || will_wait)
         return TP_OK;
     TP_TRY(gather(run, false));
-    return *must_wait ? TP_OK : scatter(run, true);
+    return scatter(run, true);
+}
+
+/* The workers have waited for any queue that has no tasks, so this covers those too. */
+static tp_status wait_for_workers(struct execution *run)
+{
+    const struct tp_job *job = run->job;
+    tp_status status = job->plan.count == 0 ? wait_for_hub(run) : TP_OK;
+    for (int w = 0; w < job->request.worker_count; w++)
+        if (tp_job_has_tasks_for(job, w)) {
+            const tp_status finished = run->driver->stream_finish(job->queues[w]->stream, NULL);
+            status = status == TP_OK ? finished : status;
+        }
+    run->done = true;
+    return status;
 }
 
 static tp_status execute(struct execution *run)
 {
     const struct tp_job *job = run->job;
+    const enum tp_cpu_tasks cpu_tasks = place_cpu_tasks(run);
+    const bool leaves_pageable_in_use =
+        job->plan.lacks_staging ? cpu_tasks == TP_CPU_NOW
+                                : cpu_tasks == TP_CPU_IN_STREAM && touches_pageable(&job->plan);
+    const bool will_wait =
+        run->when == TP_RETURN_DONE || (run->when == TP_RETURN_HOST_FREE && leaves_pageable_in_use);
+
     /* A chain on one queue touches nothing but its stream. */
     const bool locks = job->queue_count > 1 || job->plan.pieces > 1 || is_graph_executor(job);
-    bool must_wait = run->when == TP_RETURN_DONE;
     if (locks)
         lock_queues(job);
-    const tp_status status = issue_between_barriers(run, &must_wait);
+    const tp_status status = issue_between_barriers(run, cpu_tasks, will_wait);
     if (locks)
         unlock_queues(job);
 
-    if (status != TP_OK && !job->captured) {
-        /* The caller gets no handle, so its buffers must be free on return. */
-        for (int w = 0; w < job->request.worker_count; w++)
-            run->driver->stream_finish(job->queues[w]->stream, NULL);
-    } else if (must_wait && !run->done) {
-        TP_TRY(wait_for_hub(run));
-        run->done = true;
-    }
+    if (status == TP_OK)
+        return will_wait && !run->done ? wait_for_workers(run) : TP_OK;
+    /* The caller gets no handle, so its buffers must be free on return. */
+    if (!job->captured)
+        wait_for_workers(run);
     return status;
 }
 

@@ -1,7 +1,5 @@
 #include "src/stream/issue.h"
 
-#include "graphs/tuning.h"
-
 #include <sched.h>
 #include <stdlib.h>
 
@@ -219,8 +217,17 @@ static tp_status walk(const struct issuer *issuer)
     return status;
 }
 
-/* A task follows its data onto a lane, so that edge costs no event. Pieces of several tasks take
- * the lanes in turn: then the link has the next copy waiting while one piece's kernel runs. */
+/* Whether the piece that starts with this task would leave the link idle in a stream of its own. */
+static bool overlaps_on_a_lane(const struct issuer *issuer, const struct tp_task *task)
+{
+    int in_stream = !runs_now(issuer, task);
+    while (task->slot != TP_NONE)
+        in_stream += !runs_now(issuer, ++task);
+    return in_stream > 1;
+}
+
+/* A task follows one of its edges onto a lane, so that edge costs no event. A piece with none takes
+ * a lane of its own, so that the link has the next copy waiting while a kernel runs. */
 static void assign_lanes(struct issuer *issuer)
 {
     int pieces[TP_MAX_DEVICES] = {0};
@@ -229,11 +236,12 @@ static void assign_lanes(struct issuer *issuer)
         struct step *step = &issuer->steps[t];
         if (!is_issued_here(issuer, task))
             continue;
-        if (task->after[TP_EDGE_DATA] != TP_NONE)
-            step->lane = issuer->steps[task->after[TP_EDGE_DATA]].lane;
-        else if (task->slot != TP_NONE)
-            step->lane = pieces[task->worker]++ %
-                         (int)(issuer->cpu_tasks == TP_CPU_NOW ? TP_LANES_NOW : TP_LANES_USED);
+        const int32_t before =
+            task->after[task->after[TP_EDGE_DATA] != TP_NONE ? TP_EDGE_DATA : TP_EDGE_REUSE];
+        if (before != TP_NONE)
+            step->lane = issuer->steps[before].lane;
+        else if (overlaps_on_a_lane(issuer, task))
+            step->lane = pieces[task->worker]++ % TP_LANES;
         if (step->lane != MAIN_LANE)
             issuer->side_lanes[task->worker] |= (uint8_t)(1 << step->lane);
         for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++)

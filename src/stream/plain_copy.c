@@ -14,24 +14,15 @@ static bool is_plain(const tp_transfer *transfer, int devices)
 {
     return tp_transfer_check(transfer) == TP_OK && transfer->op == TP_COPY &&
            tp_layout_parts(&transfer->src) == 1 && tp_layout_parts(&transfer->dst) == 1 &&
+           (transfer->src.owner[0] != TP_HOST || transfer->dst.owner[0] != TP_HOST) &&
            transfer->m > 0 && transfer->n > 0 &&
            tp_transfer_check_parts(transfer, devices) == TP_OK;
-}
-
-/* One look-up, not two: the driver copies exactly whatever the device's side really is. */
-static bool needs_no_staging(const tp_transfer *transfer, const struct tp_driver *driver)
-{
-    const enum tp_side side = transfer->dst.owner[0] == TP_HOST ? TP_DST : TP_SRC;
-    struct tp_place place;
-    return (side == TP_SRC || transfer->src.owner[0] != TP_HOST) &&
-           driver->locate(tp_side_layout(transfer, side)->data[0],
-                          (size_t)tp_part_span(transfer, side, 0), &place) == TP_OK &&
-           place.memory != TP_MEMORY_PAGEABLE;
 }
 
 static struct tp_move whole_move(const tp_transfer *transfer)
 {
     const int64_t size = transfer->elem_size;
+    const bool downloads = transfer->dst.owner[0] == TP_HOST;
     struct tp_move move = {
         .src = (uintptr_t)transfer->src.data[0],
         .dst = (uintptr_t)transfer->dst.data[0],
@@ -40,30 +31,55 @@ static struct tp_move whole_move(const tp_transfer *transfer)
                 {.count = 1},
                 {.count = 1},
                 {.count = 1}},
+        .hints = (downloads ? TP_MOVE_DST_LEADS : 0) |
+                 (downloads || transfer->src.owner[0] == TP_HOST ? TP_MOVE_OVER_LINK : 0),
     };
     tp_move_simplify(&move);
     return move;
 }
 
+/* Looks at the host's side only: the driver copies exactly whatever the other side really is. */
+static bool needs_no_staging(const tp_transfer *transfer, const struct tp_move *move,
+                             const struct tp_driver *driver, enum tp_return when, bool *pageable)
+{
+    const enum tp_side side = move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC;
+    struct tp_place place;
+    if (driver->locate(tp_side_layout(transfer, side)->data[0],
+                       (size_t)tp_part_span(transfer, side, 0), &place) != TP_OK)
+        return false;
+    *pageable = place.memory == TP_MEMORY_PAGEABLE;
+    return !*pageable || (when != TP_RETURN_AT_ONCE && !place.straddles &&
+                          tp_move_runs(move) == 1 && move->width <= TP_DRIVER_COPY_BYTES);
+}
+
 bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum tp_return when,
                             tp_handle *handle, tp_status *status)
 {
-    if (!TP_SHORTCUT || !queue || !uses_plain_streams(&queue->context->settings, when) ||
+    if (!queue || !uses_plain_streams(&queue->context->settings, when) ||
         !is_plain(transfer, queue->context->settings.devices))
         return false;
     const struct tp_driver *driver = queue->context->driver;
     const struct tp_move move = whole_move(transfer);
-    bool captured;
-    if (!tp_move_suits_copy_engine(&move) || !needs_no_staging(transfer, driver) ||
+    bool pageable, captured;
+    if (!tp_move_suits_copy_engine(&move) ||
+        !needs_no_staging(transfer, &move, driver, when, &pageable) ||
         driver->stream_is_captured(queue->stream, &captured) != TP_OK || captured)
         return false;
 
     tp_queue_settle(queue);
-    if (driver->copy(queue->stream, &move) != TP_OK)
+    /* The driver reads a pageable source at once, though earlier work may still be writing it. */
+    const bool reads_now = pageable && !(move.hints & TP_MOVE_DST_LEADS) && !driver->is_host;
+    if ((reads_now && driver->stream_finish(queue->stream, NULL) != TP_OK) ||
+        driver->copy(queue->stream, &move) != TP_OK)
         return false; /* the long way finds the cause */
     queue->context->planned_tasks++;
-    *status = when == TP_RETURN_DONE ? driver->stream_finish(queue->stream, NULL) : TP_OK;
-    if (when != TP_RETURN_DONE)
+    *status = TP_OK;
+    if (when == TP_RETURN_DONE || (pageable && !reads_now)) {
+        *status = driver->stream_finish(queue->stream, NULL);
+        if (handle)
+            *handle = (tp_handle){0};
+    } else {
         tp_stream_hand_out(queue, when, handle);
+    }
     return true;
 }
