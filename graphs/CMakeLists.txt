@@ -1,3 +1,4 @@
 add_library(tilepipe_graphs OBJECT
   grid.c layout.c move.c plan.c print.c region.c ring.c route.c status.c)
 tilepipe_configure(tilepipe_graphs)
+tilepipe_optimize_across_files(tilepipe_graphs)

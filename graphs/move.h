@@ -66,6 +66,12 @@ int tp_move_cross(const struct tp_move *move);
 /* A grid over the width and the dimensions, with one cell for the whole move. */
 struct tp_grid tp_move_grid(const struct tp_move *move);
 
+/* Whether a copy engine takes the move as one 1D or 2D copy. Quicker than counting the calls. */
+static inline bool tp_move_is_flat(const struct tp_move *move)
+{
+    return move->dim[1].count == 1 && (move->dim[0].src | move->dim[0].dst) <= INT32_MAX;
+}
+
 /* A grid whose cells are what a copy engine takes in one call: one, two or three dimensions. */
 struct tp_grid tp_move_copy_calls(const struct tp_move *move);
 

@@ -22,7 +22,7 @@ enum tp_ring_kind { TP_RING_PINNED, TP_RING_SCRATCH, TP_RING_KINDS };
 
 /* Staging memory is lent in chunks. */
 #define TP_CHUNK_BYTES (4 * TP_MIB)
-enum { TP_RING_MAX_CHUNKS = 8 };
+enum { TP_RING_MAX_CHUNKS = 8, TP_RING_MAX_SLOTS = 16 };
 
 static inline tp_memory tp_ring_memory(enum tp_ring_kind kind)
 {
@@ -45,6 +45,7 @@ struct tp_plan_request {
     int worker_count;
     bool fuse;
     int ring_chunks; /* the most that a staged transfer's ring may ask for */
+    int threads;     /* that share each CPU task */
     tp_lend_fn *lend;
     void *lender;
 };

@@ -34,9 +34,11 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
     const bool is_large = !staged && request->fuse;
     const int64_t piece =
         tp_max(share / (is_large ? TP_SCRATCH_PIECES : TP_STAGED_PIECES), transfer->elem_size);
-    ring->slot_bytes = is_large
-                           ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
-                           : power_of_two_near(piece, TP_LEAST_SLOT_BYTES, TP_CHUNK_BYTES);
+    ring->slot_bytes =
+        is_large
+            ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
+            : power_of_two_near(piece, TP_LEAST_SLOT_BYTES * (transfer->op == TP_TRANSPOSE ? 2 : 1),
+                                TP_CHUNK_BYTES);
 
     /* Pieces do not fill their slots, and one piece may need two of them. */
     const int64_t slots = tp_min(tp_ceil_div(share, ring->slot_bytes) + 1, TP_RING_MAX_SLOTS);

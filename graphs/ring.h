@@ -4,8 +4,6 @@
 
 #include "graphs/plan.h"
 
-enum { TP_RING_MAX_SLOTS = 16 };
-
 struct tp_ring {
     int slots; /* 0 if no memory was to be had */
     int next;

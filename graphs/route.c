@@ -73,11 +73,13 @@ static struct tp_view packed(const struct router *router, enum tp_side side)
 
 bool tp_move_suits_copy_engine(const struct tp_move *move)
 {
-    const struct tp_grid calls = tp_move_copy_calls(move);
-    const int64_t count = tp_grid_cells(&calls);
-    if (count > 1)
-        return move->width >= TP_BYTES_PER_COPY_RUN &&
-               tp_move_bytes(move) / count >= TP_BYTES_PER_COPY_CALL;
+    if (!tp_move_is_flat(move)) {
+        const struct tp_grid calls = tp_move_copy_calls(move);
+        const int64_t count = tp_grid_cells(&calls);
+        if (count > 1)
+            return move->width >= TP_BYTES_PER_COPY_RUN &&
+                   tp_move_bytes(move) / count >= TP_BYTES_PER_COPY_CALL;
+    }
     const bool writes = move->hints & TP_MOVE_DST_LEADS;
     const int64_t pitch = writes ? move->dim[0].dst : move->dim[0].src, runs = tp_move_runs(move);
     if (move->hints & TP_MOVE_OVER_LINK) {
@@ -184,11 +186,13 @@ static void add_device_hops(const struct router *router)
     }
 }
 
-static uint64_t cache_hints(const struct router *router, int64_t least_bypass, uint64_t shares_slot)
+static uint64_t cache_hints(const struct router *router, uint64_t shares_slot)
 {
     const int64_t bytes = tp_transfer_bytes(router->request->transfer);
-    return (bytes >= least_bypass ? TP_MOVE_BYPASS_CACHE : 0) |
-           (bytes >= TP_SHARE_SLOTS_BYTES ? shares_slot : 0);
+    return (bytes >= TP_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0) |
+           (bytes >= TP_SHARE_SLOTS_BYTES && router->request->threads >= TP_SHARE_SLOTS_THREADS
+                ? shares_slot
+                : 0);
 }
 
 /* Adds the GPU's hops, with a pinned slot standing in for the pageable side. */
@@ -199,15 +203,14 @@ static void add_staged_hops(struct router *router, struct tp_ring *pinned)
     router->end[side] = (struct end){MAPPED, packed(router, side)};
 
     if (side == TP_SRC) {
-        add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU,
-                cache_hints(router, TP_PACK_BYPASS_BYTES, TP_MOVE_SHARES_DST));
+        add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, cache_hints(router, TP_MOVE_SHARES_DST));
         add_slot(route, pinned, side);
     }
     add_device_hops(router);
     if (side == TP_DST) {
         add_slot(route, pinned, side);
         add_hop(route, TP_TASK_UNPACK, TP_ENGINE_CPU,
-                led_by(side) | cache_hints(router, TP_UNPACK_BYPASS_BYTES, TP_MOVE_SHARES_SRC));
+                led_by(side) | cache_hints(router, TP_MOVE_SHARES_SRC));
     }
 }
 

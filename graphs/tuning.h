@@ -35,7 +35,8 @@
 #define TP_STAGE_AT_ONCE_BYTES (4 * TP_MIB)
 
 /* A staged transfer is cut into about this many pieces, since the first and last overlap nothing.
- * Below the least size, a piece's calls cost more than the overlap gains. */
+ * Below the least size, a piece's calls cost more than the overlap gains; a transposed piece makes
+ * twice as many. */
 #define TP_STAGED_PIECES (16)
 #define TP_LEAST_SLOT_BYTES (512 * TP_KIB)
 
@@ -49,12 +50,12 @@
 #define TP_STARPU_RING_CHUNKS (8)
 
 /* From this size of transfer on, packing and unpacking write around the cache. */
-#define TP_PACK_BYPASS_BYTES (256 * TP_KIB)
-#define TP_UNPACK_BYPASS_BYTES (2 * TP_MIB)
+#define TP_BYPASS_BYTES (256 * TP_KIB)
 
 /* From this size on the slots are reused, and cores hand them to the shared cache for the device.
- */
+ * That slows each core, so it pays only when there are enough to outrun the link. */
 #define TP_SHARE_SLOTS_BYTES (16 * TP_MIB)
+#define TP_SHARE_SLOTS_THREADS (10)
 
 /* What a staging thread claims at a time, and the least work that is worth waking one for. */
 #define TP_STRIP_BYTES (64 * TP_KIB)

@@ -3,7 +3,9 @@ tilepipe_add_shared_library(tilepipe tilepipe
   thread.c transfer.c
   device/host.c device/host_graph.c device/host_memory.c device/host_stream.c
   starpu/executor.c starpu/runtime.c starpu/tasks.c
-  stream/executor.c stream/graph_cache.c stream/issue.c stream/lanes.c stream/plain_copy.c)
+  stream/beacon.c stream/executor.c stream/graph_cache.c stream/issue.c stream/lanes.c
+  stream/plain_copy.c stream/relay.c stream/schedule.c)
+tilepipe_optimize_across_files(tilepipe)
 target_include_directories(tilepipe PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(tilepipe PRIVATE

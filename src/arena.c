@@ -31,6 +31,8 @@ void tp_arena_destroy(struct tp_arena *arena)
         arena->chunks = chunk->next;
         free_chunk(arena, chunk);
     }
+    if (arena->signals)
+        arena->driver->release(TP_MEMORY_PINNED, arena->signals);
 }
 
 size_t tp_arena_bytes(struct tp_arena *arena)
@@ -49,6 +51,7 @@ static bool add_chunk(struct tp_arena *arena, char *memory, bool starts_slab)
         return false;
     }
     chunk->memory = memory;
+    chunk->signals = arena->signals ? &arena->signals[arena->count] : NULL;
     chunk->starts_slab = starts_slab;
     LL_APPEND(arena->chunks, chunk);
     arena->count++;
@@ -62,6 +65,11 @@ static int64_t grow(struct tp_arena *arena)
     const int64_t slab_chunks = arena->memory == TP_MEMORY_PINNED
                                     ? 1
                                     : tp_min(TP_RING_MAX_CHUNKS, arena->most_chunks - arena->count);
+    if (arena->memory == TP_MEMORY_PINNED && !arena->signals &&
+        arena->driver->allocate(arena->gpu, TP_MEMORY_PINNED,
+                                (size_t)arena->most_chunks * sizeof *arena->signals,
+                                (void **)&arena->signals) != TP_OK)
+        return 0;
     void *slab;
     if (arena->driver->allocate(arena->gpu, arena->memory, (size_t)(slab_chunks * TP_CHUNK_BYTES),
                                 &slab) != TP_OK)

@@ -9,9 +9,15 @@
 
 #include <pthread.h>
 
+/* How far each side has got with each slot of a ring. */
+struct tp_signals {
+    tp_signal to_cpu[TP_RING_MAX_SLOTS], to_device[TP_RING_MAX_SLOTS];
+};
+
 struct tp_chunk {
     struct tp_chunk *next;
     char *memory;
+    struct tp_signals *signals; /* for a ring that starts with this chunk; only if pinned */
     bool starts_slab;
     bool lent;
     const tp_queue *busy_in; /* whose stream may be using it until `drained`; or NULL */
@@ -26,6 +32,7 @@ struct tp_arena {
 
     pthread_mutex_t lock;
     struct tp_chunk *chunks;
+    struct tp_signals *signals; /* of all the chunks */
     int64_t count;
 };
 

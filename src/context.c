@@ -54,6 +54,7 @@ tp_status tp_context_create(const tp_config *config, tp_context **context)
     made->references = 1;
     pthread_mutex_init(&made->lock, NULL);
     tp_pool_init(&made->pool, settings.threads);
+    tp_relay_thread_init(&made->relays, &made->pool);
     for (int d = 0; d < settings.devices; d++)
         made->gpu_of[d] = find_or_add_gpu(made, settings.gpu_of[d]);
     *context = made;
@@ -79,6 +80,8 @@ tp_status tp_context_release(tp_context *context, tp_status status)
     for (int d = 0; d < context->settings.devices; d++)
         if (context->default_queues[d])
             tp_queue_close(context->default_queues[d]);
+    tp_relay_thread_destroy(&context->relays);
+    tp_beacons_destroy(&context->beacons, context->driver);
     for (int g = 0; g < context->gpu_count; g++)
         free_gpu(context, &context->gpus[g]);
     tp_pool_destroy(&context->pool);

@@ -4,6 +4,8 @@
 #include "src/arena.h"
 #include "src/config.h"
 #include "src/pool.h"
+#include "src/stream/beacon.h"
+#include "src/stream/relay.h"
 
 struct tp_spare_stream {
     struct tp_spare_stream *next;
@@ -26,6 +28,8 @@ struct tp_context {
     struct tp_gpu gpus[TP_MAX_DEVICES];
     struct tp_gpu *gpu_of[TP_MAX_DEVICES];
     struct tp_pool pool;
+    struct tp_relay_thread relays;
+    struct tp_beacons beacons;
 
     pthread_mutex_t lock; /* guards spare streams, and the making of default queues */
     tp_queue *_Atomic default_queues[TP_MAX_DEVICES];

@@ -100,11 +100,22 @@ tp_status tp_job_plan(struct tp_job *job, tp_executor executor)
 {
     job->loan_count = 0;
     job->request.ring_chunks = tp_ring_chunks(executor);
+    job->request.threads = executor == TP_EXECUTOR_STARPU ? 1 : job->context->settings.threads;
     job->request.lend = lend;
     job->request.lender = job;
     TP_TRY(tp_plan_build(&job->plan, &job->request));
     job->context->planned_tasks += (uint64_t)job->plan.count;
     return TP_OK;
+}
+
+struct tp_signals *tp_job_signals(const struct tp_job *job, int worker)
+{
+    for (int l = 0; l < job->loan_count; l++) {
+        const struct tp_loan *loan = &job->loans[l].loan;
+        if (job->loans[l].worker == worker && loan->count > 0 && loan->chunks[0]->signals)
+            return loan->chunks[0]->signals;
+    }
+    return NULL;
 }
 
 void tp_job_release(struct tp_job *job, bool in_flight)

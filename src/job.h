@@ -34,6 +34,9 @@ tp_status tp_job_plan(struct tp_job *job, tp_executor executor);
 /* `in_flight` says that the plan is still running in the workers' streams. */
 void tp_job_release(struct tp_job *job, bool in_flight);
 
+/* The signals of a worker's pinned ring; NULL if it has none. */
+struct tp_signals *tp_job_signals(const struct tp_job *job, int worker);
+
 static inline bool tp_job_has_tasks_for(const struct tp_job *job, int worker)
 {
     return job->plan.workers >> worker & 1;

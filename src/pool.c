@@ -16,7 +16,7 @@
 enum { RUN_COST_BYTES = 64, TRANSPOSE_BREADTH = 64 };
 
 /* Waking a thread takes microseconds, so the caller wakes only so many, and they wake the rest. */
-#define TP_FIRST_WAKES (2)
+#define TP_FIRST_WAKES (4)
 
 static int64_t cost_of_run(const struct tp_move *move)
 {
@@ -67,10 +67,12 @@ static void sleep_until_woken(struct tp_pool *pool)
 {
     const unsigned alarms = pool->alarms;
     pool->sleepers++;
+    pool->waking = false;
     if (!pool->has_jobs && !pool->stopping)
         syscall(SYS_futex, &pool->alarms, FUTEX_WAIT_PRIVATE, alarms, NULL, NULL, 0);
     if (--pool->sleepers > 0 && pool->alarms != alarms)
         wake_sleepers(pool, TP_FIRST_WAKES);
+    pool->waking = false;
 }
 
 static void *work(void *argument)
@@ -96,7 +98,7 @@ void tp_pool_wake(struct tp_pool *pool)
 {
     if (!pool->started)
         start_threads(pool);
-    if (pool->sleepers > 0) {
+    if (pool->sleepers > 0 && !atomic_exchange(&pool->waking, true)) {
         pool->alarms++;
         wake_sleepers(pool, TP_FIRST_WAKES);
     }

@@ -28,6 +28,7 @@ struct tp_pool {
 
     atomic_uint alarms; /* a futex, which changes when sleepers should wake */
     atomic_int sleepers;
+    atomic_bool waking; /* some have been told to, and will tell the rest */
     atomic_bool stopping;
 
     pthread_mutex_t start_lock;

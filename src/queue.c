@@ -49,6 +49,7 @@ static tp_status open_queue(tp_context *context, int device, struct CUstream_st 
     if (borrowed && driver->is_host)
         return tp_fail(TP_ERROR_ARGUMENT, "a host device cannot use a CUDA stream");
     TP_TRY(driver->prepare(gpu));
+    tp_beacons_prepare(&context->beacons, driver, gpu);
     tp_queue *queue = reuse_or_allocate();
     if (!queue)
         return tp_fail_memory("a queue");
@@ -57,6 +58,7 @@ static tp_status open_queue(tp_context *context, int device, struct CUstream_st 
     queue->device = device;
     queue->stream = (struct tp_stream){borrowed, gpu};
     queue->is_default = false;
+    queue->short_transfer_ns = 0;
     tp_status status = borrowed ? TP_OK : driver->stream_create(gpu, kind, &queue->stream);
     queue->owns_stream = !borrowed && status == TP_OK;
     if (status == TP_OK)
@@ -133,7 +135,7 @@ tp_status tp_queue_wait(tp_queue *queue)
     TP_TRY(tp_queue_check_waitable(queue));
     const uint64_t ticket = queue->progress.issued;
     tp_progress_settle(&queue->progress, ticket, NULL);
-    TP_TRY(queue->context->driver->stream_finish(queue->stream, NULL));
+    TP_TRY(tp_queue_finish_stream(queue));
     tp_progress_reach(&queue->progress, ticket);
     return tp_progress_take_failure(&queue->progress);
 }

@@ -18,6 +18,7 @@ struct tp_queue {
     struct tp_stream stream;
     bool owns_stream;
     bool is_default;
+    _Atomic int64_t short_transfer_ns; /* when the latest transfer was issued, if it was short */
 
     pthread_mutex_t issue_lock; /* guards the next two */
     struct tp_lanes lanes;

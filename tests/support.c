@@ -93,10 +93,16 @@ void call_in_queue(tp_queue *queue, void (*callback)(void *), void *argument)
     assert_ok(queue->context->driver->call(queue->stream, callback, argument));
 }
 
+/* A call that wrongly waits for the held queue would otherwise hang the test. */
 static void wait_for_release(void *released)
 {
-    while (!*(atomic_bool *)released)
-        usleep(100);
+    for (int naps = 0; !*(atomic_bool *)released; naps++) {
+        if (naps == 10000) {
+            fputs("a call waited for a queue that was held\n", stderr);
+            _exit(EXIT_FAILURE);
+        }
+        usleep(1000);
+    }
 }
 
 void hold_queue(tp_queue *queue, atomic_bool *released)

@@ -134,7 +134,7 @@ static void submitting_returns_while_the_queue_is_held(void **state)
     FOR_EACH_EXECUTOR
     for (int way = 0; way < 8; way++) {
         const enum direction direction = (enum direction)(way & 1);
-        const int64_t side = way & 2 ? 900 : 9;
+        const int64_t side = way & 2 ? 1100 : 9;
         struct trial trial;
         open_trial(&trial, (struct shape){TRANSPOSE, (tp_memory)(way >> 2), side, side, 4},
                    direction);
@@ -149,6 +149,29 @@ static void submitting_returns_while_the_queue_is_held(void **state)
         assert_ok(tp_handle_wait(handle));
         assert_true(is_done(handle));
         assert_true(trial_check(&trial, direction));
+        trial_close(&trial);
+    }
+}
+
+/* More pieces than CUDA would queue host functions for. */
+static void large_pageable_transfer_is_submitted_at_once(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    for (enum routine routine = MATRIX; routine <= TRANSPOSE; routine += TRANSPOSE) {
+        struct trial trial;
+        open_trial(&trial, (struct shape){routine, .m = 8192, .n = 4096}, SET);
+        for (enum direction direction = SET; direction < DIRECTIONS; direction++) {
+            const tp_transfer transfer = trial_transfer(&trial, direction);
+            tp_queue *queue = queue_of(0, 0);
+            atomic_bool released;
+            assert_true(trial_prepare(&trial, direction));
+            hold_queue(queue, &released);
+            assert_ok(tp_transfer_submit(&transfer, &queue, 1, NULL));
+            released = true;
+            assert_ok(tp_queue_wait(queue));
+            assert_true(trial_check(&trial, direction));
+        }
         trial_close(&trial);
     }
 }
@@ -282,6 +305,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(transposed_routines_finish_in_every_queue),
         DEVICE_TEST(async_copies_free_pageable_memory_on_return),
         DEVICE_TEST(submitting_returns_while_the_queue_is_held),
+        DEVICE_TEST(large_pageable_transfer_is_submitted_at_once),
         DEVICE_TEST(handle_does_not_wait_for_later_work),
         DEVICE_TEST(transfers_in_a_queue_keep_their_order),
         DEVICE_TEST(chained_queues_all_finish),

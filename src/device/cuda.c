@@ -75,19 +75,27 @@ static int gpu_to_visit(struct tp_stream stream)
     return is_default ? stream.gpu : TP_NONE;
 }
 
-/* Only the driver tells where an allocation ends. It is looked up, so that the library loads on a
- * machine that has none. */
+/* The runtime lacks these. They are looked up, so that the library loads where no driver is. */
 static PFN_cuPointerGetAttributes_v7000 get_pointer_attributes;
+static PFN_cuStreamWriteValue32_v11070 write_value;
+static PFN_cuStreamWaitValue32_v11070 wait_for_value;
 
-static void find_driver_calls(void)
+static void find_driver_call(const char *name, void *function)
 {
     void *address = NULL;
 #if CUDART_VERSION >= 12050
-    cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &address, 12000, 0, NULL);
+    cudaGetDriverEntryPointByVersion(name, &address, 12000, 0, NULL);
 #else
-    cudaGetDriverEntryPoint("cuPointerGetAttributes", &address, 0, NULL);
+    cudaGetDriverEntryPoint(name, &address, 0, NULL);
 #endif
-    memcpy(&get_pointer_attributes, &address, sizeof address);
+    memcpy(function, (void *)&address, sizeof address);
+}
+
+static void find_driver_calls(void)
+{
+    find_driver_call("cuPointerGetAttributes", (void *)&get_pointer_attributes);
+    find_driver_call("cuStreamWriteValue32", (void *)&write_value);
+    find_driver_call("cuStreamWaitValue32", (void *)&wait_for_value);
 }
 
 static tp_status count(int *gpus)
@@ -101,9 +109,9 @@ static tp_status count(int *gpus)
                        cudaGetErrorString(error));
     TP_TRY(checked(error, "counting GPUs"));
     pthread_once(&once, find_driver_calls);
-    return get_pointer_attributes
+    return get_pointer_attributes && write_value && wait_for_value
                ? TP_OK
-               : tp_fail(TP_ERROR_DEVICE, "the CUDA driver lacks cuPointerGetAttributes");
+               : tp_fail(TP_ERROR_DEVICE, "the CUDA driver is older than CUDA 12");
 }
 
 static cudaError_t describe_current(int gpu, tp_device_info *info)
@@ -275,6 +283,22 @@ static tp_status await(struct tp_stream stream, tp_event *event)
                     "making a stream wait");
 }
 
+/* The runtime's error codes are the driver's. */
+static tp_status signal_from(struct tp_stream stream, tp_signal *signal, uint32_t value)
+{
+    RETURN_VISITING(visit_gpu(stream.gpu),
+                    (cudaError_t)write_value(stream.handle, (uintptr_t)signal, value, 0),
+                    "signalling from a stream");
+}
+
+static tp_status await_signal(struct tp_stream stream, tp_signal *signal, uint32_t value)
+{
+    RETURN_VISITING(visit_gpu(stream.gpu),
+                    (cudaError_t)wait_for_value(stream.handle, (uintptr_t)signal, value,
+                                                CU_STREAM_WAIT_VALUE_GEQ),
+                    "making a stream wait for a signal");
+}
+
 static struct cudaPitchedPtr pitched(uintptr_t address, int64_t row_stride, int64_t slice_stride)
 {
     return (struct cudaPitchedPtr){(void *)address, (size_t)row_stride, (size_t)row_stride,
@@ -303,10 +327,11 @@ static cudaError_t copy_in_one_call(const struct tp_move *move, cudaStream_t str
 
 static cudaError_t copy_in_calls(const struct tp_move *move, cudaStream_t stream)
 {
+    if (tp_move_is_flat(move))
+        return copy_in_one_call(move, stream);
     const struct tp_grid grid = tp_move_copy_calls(move);
     const int64_t calls = tp_grid_cells(&grid);
-    if (calls == 1)
-        return copy_in_one_call(move, stream);
+
     cudaError_t error = cudaSuccess;
     for (int64_t c = 0; c < calls && error == cudaSuccess; c++) {
         const struct tp_move part = tp_move_part(move, &grid, c);
@@ -423,6 +448,8 @@ static const struct tp_driver driver = {
     .event_finish = event_finish,
     .record = record,
     .await = await,
+    .signal = signal_from,
+    .await_signal = await_signal,
     .copy = copy,
     .kernel = kernel,
     .fill = fill,

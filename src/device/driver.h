@@ -8,6 +8,8 @@
 #include "graphs/plan.h"
 #include "graphs/status.h"
 
+#include <stdatomic.h>
+
 struct tp_stream {
     struct CUstream_st *handle;
     int gpu;
@@ -20,6 +22,9 @@ enum tp_stream_kind {
 };
 
 struct tp_graph;
+
+/* A word of pinned memory that a stream writes, or waits on. */
+typedef _Atomic uint32_t tp_signal;
 
 /* Runs on a thread of the driver's, and must not call the driver. */
 typedef void tp_callback(void *argument);
@@ -52,6 +57,9 @@ struct tp_driver {
     /* These add work to a stream. */
     tp_status (*record)(struct tp_stream stream, tp_event *event);
     tp_status (*await)(struct tp_stream stream, tp_event *event);
+    tp_status (*signal)(struct tp_stream stream, tp_signal *signal, uint32_t value);
+    /* Until the signal is at least `value`. Only a thread that needs no driver may be awaited. */
+    tp_status (*await_signal)(struct tp_stream stream, tp_signal *signal, uint32_t value);
     tp_status (*copy)(struct tp_stream stream, const struct tp_move *move);
     tp_status (*kernel)(struct tp_stream stream, const struct tp_move *move);
     tp_status (*fill)(struct tp_stream stream, void *pointer, unsigned char value, size_t bytes);

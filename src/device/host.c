@@ -2,6 +2,7 @@
 
 #include "codelets/cpu.h"
 
+#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,6 +71,36 @@ static tp_status fill(struct tp_stream stream, void *pointer, unsigned char valu
     return tp_host_enqueue(stream, run_fill, &filling, sizeof filling);
 }
 
+struct signalling {
+    tp_signal *signal;
+    uint32_t value;
+};
+
+static void run_signal(void *argument)
+{
+    const struct signalling *signalling = argument;
+    *signalling->signal = signalling->value;
+}
+
+static void run_await_signal(void *argument)
+{
+    const struct signalling *signalling = argument;
+    while (*signalling->signal < signalling->value)
+        sched_yield();
+}
+
+static tp_status signal_from(struct tp_stream stream, tp_signal *signal, uint32_t value)
+{
+    struct signalling signalling = {signal, value};
+    return tp_host_enqueue(stream, run_signal, &signalling, sizeof signalling);
+}
+
+static tp_status await_signal(struct tp_stream stream, tp_signal *signal, uint32_t value)
+{
+    struct signalling signalling = {signal, value};
+    return tp_host_enqueue(stream, run_await_signal, &signalling, sizeof signalling);
+}
+
 static tp_status call(struct tp_stream stream, tp_callback *callback, void *argument)
 {
     return tp_host_enqueue(stream, callback, argument, 0);
@@ -94,6 +125,8 @@ const struct tp_driver tp_host_driver = {
     .event_finish = tp_host_event_finish,
     .record = tp_host_record,
     .await = tp_host_await,
+    .signal = signal_from,
+    .await_signal = await_signal,
     .copy = enqueue_move,
     .kernel = enqueue_move,
     .fill = fill,

@@ -136,8 +136,7 @@ static tp_status stage_now(struct execution *run)
     /* Earlier work may still be writing the source, and the pool should not spin while it runs. */
     if (plan->cpu_reads || plan->lacks_staging || plan->pieces > 1)
         TP_TRY(wait_for_hub(run));
-    if (plan->pieces > 1 && tp_transfer_bytes(job->request.transfer) >= TP_WAKE_BYTES)
-        tp_pool_wake(&job->context->pool);
+
     TP_TRY(tp_issue_plan(job, TP_CPU_NOW));
     run->done = !plan->device_writes;
     return TP_OK;
@@ -181,7 +180,7 @@ static tp_status wait_for_workers(struct execution *run)
     tp_status status = job->plan.count == 0 ? wait_for_hub(run) : TP_OK;
     for (int w = 0; w < job->request.worker_count; w++)
         if (tp_job_has_tasks_for(job, w)) {
-            const tp_status finished = run->driver->stream_finish(job->queues[w]->stream, NULL);
+            const tp_status finished = tp_queue_finish_stream(job->queues[w]);
             status = status == TP_OK ? finished : status;
         }
     run->done = true;
@@ -206,6 +205,9 @@ static tp_status execute(struct execution *run)
     if (locks)
         unlock_queues(job);
 
+    if (status == TP_OK && !run->done && job->plan.count > 0)
+        tp_beacon_expect(job->queues[job->plan.tasks[job->plan.count - 1].worker],
+                         tp_transfer_bytes(job->request.transfer));
     if (status == TP_OK)
         return will_wait && !run->done ? wait_for_workers(run) : TP_OK;
     /* The caller gets no handle, so its buffers must be free on return. */
@@ -224,11 +226,23 @@ void tp_stream_hand_out(tp_queue *queue, enum tp_return when, tp_handle *handle)
         tp_progress_mark(queue);
 }
 
+/* Threads take some 40 us to wake, which is best spent planning. */
+static void wake_pool_early(const struct tp_job *job, enum tp_return when)
+{
+    const int64_t bytes = tp_transfer_bytes(job->request.transfer);
+    const bool is_pageable = job->request.place[TP_SRC][0].memory == TP_MEMORY_PAGEABLE ||
+                             job->request.place[TP_DST][0].memory == TP_MEMORY_PAGEABLE;
+    if (is_pageable && bytes >= TP_WAKE_BYTES && !job->captured &&
+        (when != TP_RETURN_AT_ONCE || bytes <= TP_STAGE_AT_ONCE_BYTES))
+        tp_pool_wake(&job->context->pool);
+}
+
 tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *handle)
 {
     for (int q = 0; q < job->queue_count; q++)
         tp_queue_settle(job->queues[q]);
 
+    wake_pool_early(job, when);
     struct execution run = {.job = job, .driver = job->context->driver, .when = when};
     tp_status status = tp_job_plan(job, TP_EXECUTOR_STREAM);
     if (status == TP_OK)

@@ -7,8 +7,8 @@
 /* Where the CPU's tasks run. */
 enum tp_cpu_tasks {
     TP_CPU_NOW,       /* on the calling thread and the pool, before the call returns */
-    TP_CPU_IN_STREAM, /* in host functions that run once */
-    TP_CPU_IN_GRAPH,  /* in host functions of the graph being captured */
+    TP_CPU_IN_STREAM, /* in the streams' order, once */
+    TP_CPU_IN_GRAPH,  /* in the streams' order, whenever the graph being captured runs */
 };
 
 /* Issues after the present work of the workers' streams, and makes their later work wait. Under

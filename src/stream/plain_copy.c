@@ -73,9 +73,11 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum t
         driver->copy(queue->stream, &move) != TP_OK)
         return false; /* the long way finds the cause */
     queue->context->planned_tasks++;
+    if (!pageable || reads_now)
+        tp_beacon_expect(queue, tp_move_bytes(&move));
     *status = TP_OK;
     if (when == TP_RETURN_DONE || (pageable && !reads_now)) {
-        *status = driver->stream_finish(queue->stream, NULL);
+        *status = tp_queue_finish_stream(queue);
         if (handle)
             *handle = (tp_handle){0};
     } else {

@@ -1,5 +1,7 @@
 # Helpers that all of the project's targets share.
 
+include(CheckIPOSupported)
+
 # Sets CUDAToolkit_FOUND, and the compiler if nvcc is not on the PATH.
 macro(tilepipe_find_cuda)
   find_package(CUDAToolkit 12 QUIET)
@@ -20,6 +22,12 @@ function(tilepipe_configure target)
   target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${target} SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+endfunction()
+
+# A small copy passes through a dozen functions in as many files, and the calls show in its time.
+function(tilepipe_optimize_across_files target)
+  check_ipo_supported(RESULT supported LANGUAGES C)
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${supported})
 endfunction()
 
 function(tilepipe_add_shared_library target alias)

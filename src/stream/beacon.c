@@ -1,0 +1,66 @@
+#include "src/stream/beacon.h"
+
+#include "src/context.h"
+#include "src/queue.h"
+#include "src/thread.h"
+
+#include <string.h>
+
+enum { BEACONS = 64, MOST_BYTES = 256 * 1024, TIMELY_NS = 2000, WATCH_NS = 20000 };
+
+/* Each use has a value of its own, so two uses that share a beacon can only miss it. */
+struct tp_beacon {
+    _Alignas(64) tp_signal value;
+};
+
+void tp_beacons_prepare(struct tp_beacons *beacons, const struct tp_driver *driver, int gpu)
+{
+    const size_t bytes = BEACONS * sizeof(struct tp_beacon);
+    void *memory;
+    struct tp_beacon *none = NULL;
+    if (beacons->all || driver->is_host ||
+        driver->allocate(gpu, TP_MEMORY_PINNED, bytes, &memory) != TP_OK)
+        return;
+    if (!atomic_compare_exchange_strong(&beacons->all, &none, memset(memory, 0, bytes)))
+        driver->release(TP_MEMORY_PINNED, memory);
+}
+
+void tp_beacons_destroy(struct tp_beacons *beacons, const struct tp_driver *driver)
+{
+    if (beacons->all)
+        driver->release(TP_MEMORY_PINNED, beacons->all);
+}
+
+void tp_beacon_expect(tp_queue *queue, int64_t bytes)
+{
+    const bool is_short = bytes <= MOST_BYTES && queue->context->beacons.all;
+    atomic_store_explicit(&queue->short_transfer_ns, is_short ? tp_now_ns() : 0,
+                          memory_order_relaxed);
+}
+
+bool tp_beacon_is_timely(const tp_queue *queue)
+{
+    const int64_t issued_ns = queue->short_transfer_ns;
+    return issued_ns != 0 && tp_now_ns() - issued_ns < TIMELY_NS;
+}
+
+bool tp_beacon_sees_end(tp_queue *queue)
+{
+    struct tp_beacons *beacons = &queue->context->beacons;
+    const uint32_t value = ++beacons->lit;
+    tp_signal *signal = &beacons->all[value % BEACONS].value;
+    if (*signal == value || queue->context->driver->signal(queue->stream, signal, value) != TP_OK)
+        return false;
+    const int64_t deadline = tp_now_ns() + WATCH_NS;
+    while (*signal != value)
+        if (tp_now_ns() > deadline)
+            return false;
+    return true;
+}
+
+tp_status tp_queue_finish_stream(tp_queue *queue)
+{
+    if (tp_beacon_is_timely(queue) && tp_beacon_sees_end(queue))
+        return TP_OK;
+    return queue->context->driver->stream_finish(queue->stream, NULL);
+}
