@@ -9,7 +9,7 @@ enum { TP_MESSAGE_BYTES = 320 };
 void tp_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* A macro, so that analysers see which status comes back. */
-#define tp_fail(status, ...) (tp_set_message(__VA_ARGS__), (status))
+#define tp_fail(status, ...) (tp_set_message(__VA_ARGS__), (tp_status)(status))
 
 #define tp_fail_memory(what) tp_fail(TP_ERROR_MEMORY, "out of memory for %s", what)
 #define tp_fail_null(name) tp_fail(TP_ERROR_ARGUMENT, "%s is NULL", name)

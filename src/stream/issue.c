@@ -258,7 +258,7 @@ static tp_status open_worker(const struct issuer *issuer, int w)
         TP_TRY(call_in_stream(issuer, main, start, worker->relay));
     }
     for (int lane = 0; lane < TP_LANES; lane++)
-        if (issuer->schedule->side_lanes[w] >> lane & 1)
+        if (issuer->schedule->side_lanes[w] & 1U << lane)
             TP_TRY(tp_lanes_order(lanes_of(issuer, w), issuer->driver, main,
                                   lane_stream(issuer, w, lane)));
     return TP_OK;
@@ -274,7 +274,7 @@ static tp_status close_worker(const struct issuer *issuer, int w)
         tp_relay_release(worker->relay);
     }
     for (int lane = 0; lane < TP_LANES; lane++)
-        if (issuer->schedule->side_lanes[w] >> lane & 1)
+        if (issuer->schedule->side_lanes[w] & 1U << lane)
             TP_TRY(tp_lanes_order(lanes_of(issuer, w), issuer->driver, lane_stream(issuer, w, lane),
                                   main));
     for (int slot = 0; slot < TP_RING_MAX_SLOTS; slot++)
