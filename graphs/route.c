@@ -149,9 +149,9 @@ static bool wants_scratch(const struct router *router)
                                                    : device_move(router, &slot, &far->view);
     const uint64_t column_bits =
         far->view.address | (uint64_t)tp_max(far->view.stride[0], far->view.stride[2]);
-    const bool is_small =
-        tp_transfer_bytes(transfer) <=
-        TP_MAPPED_KERNEL_BYTES * (column_bits % TP_LINK_LINE || router->staged ? 1 : 4);
+    const bool is_small = tp_transfer_bytes(transfer) <=
+                          (column_bits % TP_LINK_LINE || router->staged ? TP_MAPPED_KERNEL_BYTES
+                                                                        : TP_ALIGNED_KERNEL_BYTES);
     return !(is_small && router->request->fuse) && tp_move_suits_copy_engine(&crossing);
 }
 

@@ -14,6 +14,11 @@ void tp_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)
 #define tp_fail_memory(what) tp_fail(TP_ERROR_MEMORY, "out of memory for %s", what)
 #define tp_fail_null(name) tp_fail(TP_ERROR_ARGUMENT, "%s is NULL", name)
 
+static inline tp_status tp_first_failure(tp_status first, tp_status second)
+{
+    return first != TP_OK ? first : second;
+}
+
 /* Returns from the calling function if `call` fails. */
 #define TP_TRY(call)                     \
     do {                                 \

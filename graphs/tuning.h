@@ -24,9 +24,10 @@
 #define TP_BYTES_PER_COPY_RUN (64 * TP_KIB)
 #define TP_BYTES_PER_COPY_CALL (4 * TP_MIB)
 
-/* Up to here, one kernel on mapped host memory beats a copy followed by a kernel; four times as far
- * if the host's columns are whole lines. */
-#define TP_MAPPED_KERNEL_BYTES (1024 * TP_KIB)
+/* Up to here, one kernel on mapped host memory beats a copy followed by a kernel. It gets much
+ * further if the caller's columns start on lines of the link. */
+#define TP_MAPPED_KERNEL_BYTES (256 * TP_KIB)
+#define TP_ALIGNED_KERNEL_BYTES (4 * TP_MIB)
 
 /* Up to here, the driver's own copy of contiguous pageable memory beats staging. */
 #define TP_DRIVER_COPY_BYTES (32 * TP_KIB)

@@ -156,7 +156,7 @@ static tp_status finish_in_stream(tp_queue *queue, uint64_t ticket, bool *done)
 {
     struct tp_progress *progress = &queue->progress;
     if (!done && progress->reached < ticket && tp_beacon_is_timely(queue) &&
-        tp_queue_check_waitable(queue) == TP_OK && tp_beacon_sees_end(queue))
+        tp_queue_check_waitable(queue) == TP_OK && tp_beacon_watch(tp_beacon_place(queue)))
         tp_progress_reach(progress, ticket);
     struct tp_mark *mark = NULL;
     pthread_mutex_lock(&progress->lock);

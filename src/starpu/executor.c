@@ -239,8 +239,7 @@ static tp_status wait_in_every_queue(const struct tp_job *job, const uint64_t ti
     tp_status status = TP_OK;
     for (int q = job->queue_count - 1; q >= 0; q--) {
         tp_progress_settle(&job->queues[q]->progress, tickets[q], NULL);
-        const tp_status failure = tp_progress_take_failure(&job->queues[q]->progress);
-        status = failure == TP_OK ? status : failure;
+        status = tp_first_failure(tp_progress_take_failure(&job->queues[q]->progress), status);
     }
     return status;
 }

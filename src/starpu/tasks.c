@@ -23,7 +23,7 @@ static tp_status run_on_device(const struct tp_job *job, const struct tp_task *t
     const tp_status issued = tp_driver_issue(driver, spare->stream, task);
     const tp_status finished = driver->stream_finish(spare->stream, NULL);
     tp_context_return_stream(job->context, device, spare);
-    return issued == TP_OK ? finished : issued;
+    return tp_first_failure(issued, finished);
 }
 
 static void run_task(void *buffers[], void *argument)

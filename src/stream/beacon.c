@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { BEACONS = 64, MOST_BYTES = 256 * 1024, TIMELY_NS = 2000, WATCH_NS = 20000 };
+enum { BEACONS = 64, MOST_BYTES = 2 << 20, TIMELY_NS = 2000, WATCH_NS = 80000 };
 
 /* Each use has a value of its own, so two uses that share a beacon can only miss it. */
 struct tp_beacon {
@@ -44,23 +44,31 @@ bool tp_beacon_is_timely(const tp_queue *queue)
     return issued_ns != 0 && tp_now_ns() - issued_ns < TIMELY_NS;
 }
 
-bool tp_beacon_sees_end(tp_queue *queue)
+struct tp_watch tp_beacon_place(tp_queue *queue)
 {
+    if (!tp_beacon_is_timely(queue))
+        return (struct tp_watch){0};
     struct tp_beacons *beacons = &queue->context->beacons;
     const uint32_t value = ++beacons->lit;
     tp_signal *signal = &beacons->all[value % BEACONS].value;
     if (*signal == value || queue->context->driver->signal(queue->stream, signal, value) != TP_OK)
+        return (struct tp_watch){0};
+    return (struct tp_watch){signal, value};
+}
+
+bool tp_beacon_watch(struct tp_watch watch)
+{
+    if (!watch.signal)
         return false;
     const int64_t deadline = tp_now_ns() + WATCH_NS;
-    while (*signal != value)
+    while (*watch.signal != watch.value)
         if (tp_now_ns() > deadline)
             return false;
     return true;
 }
 
-tp_status tp_queue_finish_stream(tp_queue *queue)
+tp_status tp_beacon_wait(tp_queue *queue, struct tp_watch watch)
 {
-    if (tp_beacon_is_timely(queue) && tp_beacon_sees_end(queue))
-        return TP_OK;
-    return queue->context->driver->stream_finish(queue->stream, NULL);
+    return tp_beacon_watch(watch) ? TP_OK
+                                  : queue->context->driver->stream_finish(queue->stream, NULL);
 }

@@ -20,10 +20,24 @@ void tp_beacon_expect(tp_queue *queue, int64_t bytes);
 /* Whether a short transfer went in so lately that a beacon will beat the ordinary wait. */
 bool tp_beacon_is_timely(const tp_queue *queue);
 
-/* True if the stream, which must not be captured, soon finished all of its work. */
-bool tp_beacon_sees_end(tp_queue *queue);
+/* A beacon that a stream will light when it has done its present work. */
+struct tp_watch {
+    const tp_signal *signal; /* NULL if there is none */
+    uint32_t value;
+};
 
-/* Waits for a stream that is not captured, by beacon if that is timely. */
-tp_status tp_queue_finish_stream(tp_queue *queue);
+/* Places a beacon if that is timely. The stream must not be captured. */
+struct tp_watch tp_beacon_place(tp_queue *queue);
+
+/* True if the beacon soon lights up. */
+bool tp_beacon_watch(struct tp_watch watch);
+
+/* Waits for the queue's stream, by its beacon if that lights up soon. */
+tp_status tp_beacon_wait(tp_queue *queue, struct tp_watch watch);
+
+static inline tp_status tp_queue_finish_stream(tp_queue *queue)
+{
+    return tp_beacon_wait(queue, tp_beacon_place(queue));
+}
 
 #endif

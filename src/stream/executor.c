@@ -173,18 +173,25 @@ static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks
     return scatter(run, true);
 }
 
+/* The queue that was given a task last, and so is likely to finish last. */
+static tp_queue *last_queue(const struct tp_job *job)
+{
+    return job->queues[job->plan.count > 0 ? job->plan.tasks[job->plan.count - 1].worker : 0];
+}
+
 /* The workers have waited for any queue that has no tasks, so this covers those too. */
 static tp_status wait_for_workers(struct execution *run)
 {
     const struct tp_job *job = run->job;
-    tp_status status = job->plan.count == 0 ? wait_for_hub(run) : TP_OK;
+    tp_queue *last = last_queue(job);
+    const struct tp_watch watch = tp_beacon_place(last);
+    tp_status status = TP_OK;
     for (int w = 0; w < job->request.worker_count; w++)
-        if (tp_job_has_tasks_for(job, w)) {
-            const tp_status finished = tp_queue_finish_stream(job->queues[w]);
-            status = status == TP_OK ? finished : status;
-        }
+        if (tp_job_has_tasks_for(job, w) && job->queues[w] != last)
+            status =
+                tp_first_failure(status, run->driver->stream_finish(job->queues[w]->stream, NULL));
     run->done = true;
-    return status;
+    return tp_first_failure(status, tp_beacon_wait(last, watch));
 }
 
 static tp_status execute(struct execution *run)
@@ -206,8 +213,7 @@ static tp_status execute(struct execution *run)
         unlock_queues(job);
 
     if (status == TP_OK && !run->done && job->plan.count > 0)
-        tp_beacon_expect(job->queues[job->plan.tasks[job->plan.count - 1].worker],
-                         tp_transfer_bytes(job->request.transfer));
+        tp_beacon_expect(last_queue(job), tp_transfer_bytes(job->request.transfer));
     if (status == TP_OK)
         return will_wait && !run->done ? wait_for_workers(run) : TP_OK;
     /* The caller gets no handle, so its buffers must be free on return. */

@@ -95,18 +95,19 @@ static tp_status put_on_stream(const struct issuer *issuer, const struct tp_task
         issuer, stream, (struct host_function){run_host_task, run_host_task_once, free}, host_task);
 }
 
-/* A plan of one piece is a chain, which needs neither lanes nor events. */
-static tp_status issue_chain(const struct issuer *issuer)
+/* A plan of one piece, or one with no edges, needs neither lanes nor events. */
+static tp_status issue_in_order(const struct issuer *issuer)
 {
-    const int worker = issuer->tasks[0].worker;
-    tp_queue *queue = issuer->job->queues[worker];
     for (int32_t t = 0; t < issuer->job->plan.count; t++) {
         const struct tp_task *task = &issuer->tasks[t];
+        tp_queue *queue = issuer->job->queues[task->worker];
+        if (!is_issued_here(issuer, task->worker))
+            continue;
         if (task->engine != TP_ENGINE_CPU || issuer->cpu_tasks != TP_CPU_NOW) {
-            TP_TRY(put_on_stream(issuer, task, lane_stream(issuer, worker, TP_MAIN_LANE)));
+            TP_TRY(put_on_stream(issuer, task, lane_stream(issuer, task->worker, TP_MAIN_LANE)));
             continue;
         }
-        if (t > 0) {
+        if (task->after[TP_EDGE_DATA] != TP_NONE) {
             tp_beacon_expect(queue, tp_move_bytes(&task->move));
             TP_TRY(tp_queue_finish_stream(queue));
         }
@@ -293,10 +294,9 @@ static tp_status issue_scheduled(const struct issuer *issuer)
     if (status == TP_OK)
         status = walk(issuer);
     /* Even after a failure, the queues must wait for what was issued. */
-    for (int w = 0; w < workers; w++) {
-        const tp_status closed = is_issued_here(issuer, w) ? close_worker(issuer, w) : TP_OK;
-        status = status == TP_OK ? closed : status;
-    }
+    for (int w = 0; w < workers; w++)
+        if (is_issued_here(issuer, w))
+            status = tp_first_failure(status, close_worker(issuer, w));
     for (int32_t t = 0; t < issuer->job->plan.count; t++)
         if (issuer->held[t].event)
             tp_lanes_return_event(lanes_of(issuer, issuer->tasks[t].worker), issuer->held[t].event);
@@ -324,7 +324,8 @@ static tp_status issue(struct tp_job *job, enum tp_cpu_tasks cpu_tasks, int capt
                                   .tasks = job->plan.tasks,
                                   .cpu_tasks = cpu_tasks,
                                   .captured_worker = captured_worker};
-    return job->plan.pieces == 1 ? issue_chain(&issuer) : issue_pipeline(issuer);
+    return job->plan.pieces == 1 || job->plan.pieces == job->plan.count ? issue_in_order(&issuer)
+                                                                        : issue_pipeline(issuer);
 }
 
 tp_status tp_issue_plan(struct tp_job *job, enum tp_cpu_tasks cpu_tasks)
@@ -338,6 +339,5 @@ tp_status tp_issue_as_graph(struct tp_job *job, int worker, struct tp_graph **gr
     const struct tp_stream origin = job->queues[worker]->lanes.stream[TP_MAIN_LANE];
     TP_TRY(driver->capture_begin(origin));
     const tp_status status = issue(job, TP_CPU_IN_GRAPH, worker);
-    const tp_status ended = driver->capture_end(origin, status == TP_OK ? graph : NULL);
-    return status == TP_OK ? ended : status;
+    return tp_first_failure(status, driver->capture_end(origin, status == TP_OK ? graph : NULL));
 }
