@@ -48,20 +48,20 @@ static tp_status reserve(struct tp_plan *plan, int more)
 
 /* Adds one task for each hop of a piece, with the edges that its slots call for. */
 static tp_status add_piece(struct builder *builder, const struct tp_region *piece,
-                           const struct tp_route *route)
+                           const struct tp_view view[TP_SIDES], const struct tp_route *route)
 {
     struct tp_plan *plan = builder->plan;
     const tp_transfer *transfer = builder->request->transfer;
     TP_TRY(reserve(plan, route->hops));
 
-    struct tp_view from = tp_region_view(piece, transfer, TP_SRC);
+    struct tp_view from = view[TP_SRC];
     for (int h = 0; h < route->hops; h++) {
         const struct tp_hop *hop = &route->hop[h];
         const int32_t index = plan->count++;
         const int slot = hop->ring ? tp_ring_take(hop->ring) : TP_NONE;
         const struct tp_view to =
             hop->ring ? tp_region_packed_view(piece, transfer, hop->order, hop->ring->address[slot])
-                      : tp_region_view(piece, transfer, TP_DST);
+                      : view[TP_DST];
         plan->tasks[index] = (struct tp_task){
             .move = tp_region_move(piece, transfer->elem_size, &from, &to, hop->hints),
             .region = *piece,
@@ -88,16 +88,18 @@ static tp_status add_piece(struct builder *builder, const struct tp_region *piec
 /* Takes a piece from each flow in turn, so that every device's link is busy from the start. */
 static tp_status drain_flows(struct builder *builder)
 {
+    const tp_transfer *transfer = builder->request->transfer;
     for (bool more = true; more;) {
         more = false;
         for (int f = 0; f < builder->flow_count; f++) {
             struct flow *flow = &builder->flows[f];
             if (flow->added == flow->pieces)
                 continue;
-            const struct tp_region piece =
-                tp_region_piece(&flow->region, builder->request->transfer, flow->route.far_side,
-                                &flow->grid, flow->added++);
-            TP_TRY(add_piece(builder, &piece, &flow->route));
+            const struct tp_region piece = tp_region_piece(
+                &flow->region, transfer, flow->route.far_side, &flow->grid, flow->added++);
+            const struct tp_view view[TP_SIDES] = {tp_region_view(&piece, transfer, TP_SRC),
+                                                   tp_region_view(&piece, transfer, TP_DST)};
+            TP_TRY(add_piece(builder, &piece, view, &flow->route));
             more = true;
         }
     }
@@ -111,7 +113,7 @@ static tp_status add_region(struct builder *builder, const struct tp_region *reg
     struct flow *flow = &builder->flows[builder->flow_count];
     TP_TRY(tp_route_choose(&flow->route, region, builder->request, &builder->rings));
     if (tp_region_elements(region) * transfer->elem_size <= flow->route.piece_bytes)
-        return add_piece(builder, region, &flow->route);
+        return add_piece(builder, region, flow->route.view, &flow->route);
 
     flow->region = *region;
     flow->grid = tp_region_grid(region, transfer, flow->route.far_side, flow->route.piece_bytes);

@@ -226,10 +226,12 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
     route->lacks_staging = false;
 
     struct router router = {.route = route, .region = region, .request = request, .rings = rings};
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        route->view[side] = tp_region_view(region, transfer, side);
         router.end[side] = (struct end){
             reach_of(&request->place[side][part[side]], request->workers[route->worker].gpu),
-            tp_region_view(region, transfer, side)};
+            route->view[side]};
+    }
     const enum reach src = router.end[TP_SRC].reach, dst = router.end[TP_DST].reach;
     const enum tp_side far = route->far_side = dst > src ? TP_DST : TP_SRC;
 

@@ -17,7 +17,8 @@ struct tp_route {
     int hops;
     struct tp_hop hop[TP_MAX_HOPS];
     enum tp_side far_side; /* the side that is slower to reach, so pieces follow its order */
-    int64_t piece_bytes;   /* the most that its slots hold */
+    struct tp_view view[TP_SIDES]; /* of the whole region */
+    int64_t piece_bytes;           /* the most that its slots hold */
     bool lacks_staging;
 };
 

@@ -204,8 +204,11 @@ static tp_status execute(struct execution *run)
     const bool will_wait =
         run->when == TP_RETURN_DONE || (run->when == TP_RETURN_HOST_FREE && leaves_pageable_in_use);
 
-    /* A chain on one queue touches nothing but its stream. */
-    const bool locks = job->queue_count > 1 || job->plan.pieces > 1 || is_graph_executor(job);
+    /* With no barrier, lane or graph, nothing is touched but the queues' streams. */
+    const bool has_barrier = job->queue_count > 1 && !(will_wait && can_start_per_queue(job));
+    const bool locks = has_barrier || job->plan.pieces > __builtin_popcount(job->plan.workers) ||
+                       (job->plan.pieces > 1 && job->plan.count > job->plan.pieces) ||
+                       is_graph_executor(job);
     if (locks)
         lock_queues(job);
     const tp_status status = issue_between_barriers(run, cpu_tasks, will_wait);

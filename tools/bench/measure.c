@@ -1,5 +1,7 @@
 #include "tools/bench/measure.h"
 
+#include "tools/rig/raw.h"
+
 #include <stdlib.h>
 #include <time.h>
 
@@ -51,6 +53,8 @@ static bool run(struct field *field, enum contender contender, struct trial *tri
         magma_api_run(bench->real_magma, &trial->shape, direction, &trial->operands);
     const double elapsed = seconds_now() - start;
     *seconds += elapsed;
+    if (contender == REAL_MAGMA)
+        raw_forget_error();
     if (contender == TILEPIPE && bench->first_call == 0)
         bench->first_call = elapsed;
     return ok;

@@ -32,6 +32,13 @@ bool raw_copy(void *dst, const void *src, size_t bytes)
     return true;
 }
 
+void raw_forget_error(void)
+{
+#ifdef MAGMA_HAVE_CUDA
+    cudaGetLastError();
+#endif
+}
+
 bool raw_has_pending_error(void)
 {
 #ifdef MAGMA_HAVE_CUDA
