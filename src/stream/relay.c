@@ -79,10 +79,10 @@ void tp_relay_start_once(void *argument)
     pthread_mutex_unlock(&thread->lock);
 }
 
-void tp_relay_start(void *relay)
+void tp_relay_start(void *argument)
 {
-    tp_relay_retain(relay);
-    tp_relay_start_once(relay);
+    tp_relay_retain(argument);
+    tp_relay_start_once(argument);
 }
 
 enum state { STALLED, MOVING, ENDED };
@@ -94,7 +94,9 @@ static enum state advance(struct tp_relay *relay, struct tp_relay **link)
     for (int s = 0; s < TP_RING_MAX_SLOTS; s++) {
         struct cursor *cursor = &relay->cursors[s];
         struct leg *leg = *cursor->leg;
-        if (leg && !cursor->posted && relay->signals->to_cpu[s] >= leg->awaited) {
+        if (!leg)
+            continue;
+        if (!cursor->posted && relay->signals->to_cpu[s] >= leg->awaited) {
             tp_pool_post(relay->thread->pool, &cursor->job, &leg->move);
             cursor->posted = true;
         }

@@ -46,8 +46,8 @@ void tp_relay_retain(struct tp_relay *relay);
 
 /* These three are callbacks for a driver. Starting clears the signals and runs the relay from its
  * beginning; the second form also drops a reference. */
-void tp_relay_start(void *relay);
-void tp_relay_start_once(void *relay);
-void tp_relay_release(void *relay);
+void tp_relay_start(void *argument);
+void tp_relay_start_once(void *argument);
+void tp_relay_release(void *argument);
 
 #endif
