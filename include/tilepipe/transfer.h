@@ -46,7 +46,8 @@ TP_API tp_status tp_transfer_check(const tp_transfer *transfer);
 TP_API tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[], int count);
 
 /** Submits the transfer and returns at once, even for pageable memory. Both matrices belong to the
- *  transfer until it is done. `handle` may be NULL.
+ *  transfer until it is done. `handle` may be NULL. If the queues are idle, up to 4 MiB of pageable
+ *  memory is staged within the call, which takes no longer than queueing that work.
  *
  *  Under the StarPU executor, work that the caller puts directly on a queue's CUDA stream does not
  *  wait for the transfer: wait for the handle first, or use tp_transfer_enqueue(). */
