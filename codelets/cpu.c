@@ -35,7 +35,14 @@ static const struct variant *best_variant(void)
 
 void tp_cpu_move(const struct tp_move *move)
 {
-    best_variant()->move(move);
+    const struct variant *variant = best_variant();
+    if (!(move->hints & TP_MOVE_TABLE)) {
+        variant->move(move);
+        return;
+    }
+    const struct tp_move *entries = (const struct tp_move *)move->src;
+    for (int64_t e = 0; e < tp_move_runs(move); e++)
+        variant->move(&entries[e]);
 }
 
 const char *tp_cpu_instruction_set(void)

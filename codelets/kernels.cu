@@ -9,9 +9,14 @@ constexpr int THREADS = 256;
 constexpr int TILE = 32;
 constexpr int TILE_ROWS = THREADS / TILE;
 
+constexpr int WORD_SIZES = 5; // 1 to 16 bytes
+
 // This many blocks keep the link busy, and leave most of the GPU to the caller.
 constexpr int64_t LINK_BLOCKS = 128;
 constexpr int64_t LOCAL_BLOCKS = 1 << 16;
+
+// In a short table, up to this many blocks share an entry.
+constexpr int64_t MOST_SHARES = 16;
 
 // Thinner matrices leave most of a tile empty, and do as well in the copy kernel.
 constexpr int64_t LEAST_TILE_SIDE = 8;
@@ -30,21 +35,81 @@ __device__ void seek(const tp_move &move, uint64_t index, uintptr_t &src, uintpt
     }
 }
 
+// The widest word that a move can be made of, as a power of two.
+__host__ __device__ int log_word_of(const tp_move &move)
+{
+    const uint64_t bits =
+        tp_move_alignment_bits(&move, false) | tp_move_alignment_bits(&move, true);
+    int log_word = 0;
+    while (log_word < WORD_SIZES - 1 && !(bits >> log_word & 1))
+        log_word++;
+    return log_word;
+}
+
 // Each run gets `lanes` threads. With a `line_mask` they start at the line in which the run starts
 // on the leading side, so that no line is shared between two warps.
-template <typename Word>
-__global__ void __launch_bounds__(THREADS)
-    copy_kernel(const tp_move move, uint64_t lanes, uint64_t total, uintptr_t line_mask)
+struct Spread {
+    uint64_t lanes, total;
+    uintptr_t line_mask;
+};
+
+__host__ __device__ Spread spread_of(const tp_move &move, int log_word)
 {
-    const uint64_t step = uint64_t{gridDim.x} * THREADS;
-    for (uint64_t t = uint64_t{blockIdx.x} * THREADS + threadIdx.x; t < total; t += step) {
-        const uint64_t run = t / lanes;
+    constexpr uint64_t LINE = TP_LINK_LINE;
+    const uint64_t width = move.width, word = 1U << log_word;
+    const bool follow_lines =
+        move.hints & TP_MOVE_OVER_LINK && width >= LINE &&
+        tp_move_alignment_bits(&move, move.hints & TP_MOVE_DST_LEADS) % LINE != 0;
+    const uint64_t lanes =
+        (follow_lines ? (width + 2 * LINE - word - 1) / LINE * LINE : width) >> log_word;
+    return {lanes, lanes * tp_move_runs(&move), follow_lines ? LINE - 1 : 0};
+}
+
+// The share of one of the `blocks` that make the move together.
+template <typename Word>
+__device__ void copy_share(const tp_move &move, Spread spread, uint64_t block, uint64_t blocks)
+{
+    for (uint64_t t = block * THREADS + threadIdx.x; t < spread.total; t += blocks * THREADS) {
+        const uint64_t run = t / spread.lanes;
         uintptr_t src = move.src, dst = move.dst;
         seek<0>(move, run, src, dst);
-        const uintptr_t skew = (move.hints & TP_MOVE_DST_LEADS ? dst : src) & line_mask;
-        const uint64_t at = (t - run * lanes) * sizeof(Word) - skew; // wraps before the run
+        const uintptr_t skew = (move.hints & TP_MOVE_DST_LEADS ? dst : src) & spread.line_mask;
+        const uint64_t at = (t - run * spread.lanes) * sizeof(Word) - skew; // wraps before the run
         if (at < static_cast<uint64_t>(move.width))
             *reinterpret_cast<Word *>(dst + at) = *reinterpret_cast<const Word *>(src + at);
+    }
+}
+
+template <typename Word>
+__global__ void __launch_bounds__(THREADS) copy_kernel(const tp_move move, const Spread spread)
+{
+    copy_share<Word>(move, spread, blockIdx.x, gridDim.x);
+}
+
+// Each entry is made by `shares` blocks. The table is across the link, so a block reads its entry
+// once, as one line.
+__global__ void __launch_bounds__(THREADS)
+    table_kernel(const tp_move *table, uint32_t entries, uint32_t shares)
+{
+    __shared__ tp_move move;
+    for (uint32_t t = blockIdx.x; t < entries * shares; t += gridDim.x) {
+        if (threadIdx.x < sizeof move / sizeof(uint32_t))
+            reinterpret_cast<uint32_t *>(&move)[threadIdx.x] =
+                reinterpret_cast<const uint32_t *>(&table[t / shares])[threadIdx.x];
+        __syncthreads();
+        const int log_word = log_word_of(move);
+        const Spread spread = spread_of(move, log_word);
+        if (log_word == 0)
+            copy_share<uint8_t>(move, spread, t % shares, shares);
+        else if (log_word == 1)
+            copy_share<uint16_t>(move, spread, t % shares, shares);
+        else if (log_word == 2)
+            copy_share<uint32_t>(move, spread, t % shares, shares);
+        else if (log_word == 3)
+            copy_share<uint2>(move, spread, t % shares, shares);
+        else
+            copy_share<uint4>(move, spread, t % shares, shares);
+        __syncthreads();
     }
 }
 
@@ -93,7 +158,6 @@ template <typename Word> Variant variant()
              reinterpret_cast<const void *>(transpose_kernel<Pair<Word>>)}};
 }
 
-constexpr int WORD_SIZES = 5;
 const Variant variants[WORD_SIZES] = {variant<uint8_t>(), variant<uint16_t>(), variant<uint32_t>(),
                                       variant<uint2>(), variant<uint4>()};
 
@@ -105,18 +169,20 @@ cudaError_t launch(const void *kernel, const tp_move &move, int64_t blocks, void
                             0, stream);
 }
 
-cudaError_t launch_copy(const void *kernel, tp_move move, int64_t word, cudaStream_t stream)
+cudaError_t launch_copy(const void *kernel, tp_move move, int log_word, cudaStream_t stream)
 {
-    constexpr int64_t LINE = TP_LINK_LINE;
-    const bool follow_lines =
-        move.hints & TP_MOVE_OVER_LINK && move.width >= LINE &&
-        tp_move_alignment_bits(&move, move.hints & TP_MOVE_DST_LEADS) % LINE != 0;
-    uintptr_t line_mask = follow_lines ? LINE - 1 : 0;
-    int64_t lanes =
-        (follow_lines ? tp_ceil_div(move.width + LINE - word, LINE) * LINE : move.width) / word;
-    int64_t total = lanes * tp_move_runs(&move);
-    void *arguments[] = {&move, &lanes, &total, &line_mask};
-    return launch(kernel, move, tp_ceil_div(total, THREADS), arguments, stream);
+    Spread spread = spread_of(move, log_word);
+    void *arguments[] = {&move, &spread};
+    return launch(kernel, move, tp_ceil_div(spread.total, THREADS), arguments, stream);
+}
+
+cudaError_t launch_table(tp_move move, cudaStream_t stream)
+{
+    uint32_t entries = tp_move_runs(&move);
+    uint32_t shares = tp_clamp(LINK_BLOCKS / entries, 1, MOST_SHARES);
+    void *arguments[] = {&move.src, &entries, &shares};
+    return launch(reinterpret_cast<const void *>(table_kernel), move, int64_t{entries} * shares,
+                  arguments, stream);
 }
 
 cudaError_t launch_transpose(const void *kernel, const tp_move &move, int cross,
@@ -138,28 +204,28 @@ cudaError_t launch_transpose(const void *kernel, const tp_move &move, int cross,
 
 cudaError_t tp_kernel_move(const tp_move *move, cudaStream_t stream)
 {
-    const int log_word =
-        __builtin_ctzll(tp_move_alignment_bits(move, false) | tp_move_alignment_bits(move, true) |
-                        1U << (WORD_SIZES - 1));
+    if (move->hints & TP_MOVE_TABLE)
+        return launch_table(*move, stream);
+    const int log_word = log_word_of(*move);
     const int64_t words = move->width >> log_word;
     const Variant &kernels = variants[log_word];
     const int cross = tp_move_cross(move);
     if (cross > 0 && words <= 2 &&
         tp_min(move->dim[0].count, move->dim[cross].count) >= LEAST_TILE_SIDE)
         return launch_transpose(kernels.transpose[words - 1], *move, cross, stream);
-    return launch_copy(kernels.copy, *move, int64_t{1} << log_word, stream);
+    return launch_copy(kernels.copy, *move, log_word, stream);
 }
 
 cudaError_t tp_kernels_load(void)
 {
+    cudaFuncAttributes attributes;
     for (const Variant &kernels : variants) {
         const void *const all[] = {kernels.copy, kernels.transpose[0], kernels.transpose[1]};
         for (const void *kernel : all) {
-            cudaFuncAttributes attributes;
             const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel);
             if (error != cudaSuccess)
                 return error;
         }
     }
-    return cudaSuccess;
+    return cudaFuncGetAttributes(&attributes, table_kernel);
 }

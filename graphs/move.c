@@ -48,6 +48,15 @@ int tp_move_cross(const struct tp_move *move)
     return 0;
 }
 
+struct tp_move tp_move_of_table(const struct tp_move entries[], int64_t count, int64_t bytes)
+{
+    return (struct tp_move){
+        .src = (uintptr_t)entries,
+        .width = bytes / count,
+        .dim = {{.count = count, .src = sizeof *entries}, {.count = 1}, {.count = 1}, {.count = 1}},
+        .hints = entries[0].hints | TP_MOVE_TABLE};
+}
+
 struct tp_grid tp_move_grid(const struct tp_move *move)
 {
     struct tp_grid grid;

@@ -11,6 +11,12 @@
 extern "C" {
 #endif
 
+#ifdef __CUDACC__
+#define TP_ALSO_IN_KERNELS __host__ __device__
+#else
+#define TP_ALSO_IN_KERNELS
+#endif
+
 enum { TP_MOVE_DIMS = TP_GRID_DIMS - 1 };
 
 /* PCIe moves host memory in lines of this size, and a line that is only partly moved is slow. */
@@ -22,6 +28,7 @@ enum tp_move_hint {
     TP_MOVE_BYPASS_CACHE = 4, /* no core will read the destination soon */
     TP_MOVE_SHARES_SRC = 8,   /* the source is a slot that a device will soon write again */
     TP_MOVE_SHARES_DST = 16,  /* the destination is a slot that a device will soon read */
+    TP_MOVE_TABLE = 32,       /* it stands for other moves: see tp_move_of_table() */
 };
 
 struct tp_dim {
@@ -40,7 +47,7 @@ struct tp_move {
  * another. The other calls expect a simplified move. */
 void tp_move_simplify(struct tp_move *move);
 
-static inline int64_t tp_move_runs(const struct tp_move *move)
+TP_ALSO_IN_KERNELS static inline int64_t tp_move_runs(const struct tp_move *move)
 {
     return move->dim[0].count * move->dim[1].count * move->dim[2].count * move->dim[3].count;
 }
@@ -51,7 +58,8 @@ static inline int64_t tp_move_bytes(const struct tp_move *move)
 }
 
 /* Every address and size on one side is a multiple of the lowest bit in this. */
-static inline uint64_t tp_move_alignment_bits(const struct tp_move *move, bool of_dst)
+TP_ALSO_IN_KERNELS static inline uint64_t tp_move_alignment_bits(const struct tp_move *move,
+                                                                 bool of_dst)
 {
     uint64_t bits = (uint64_t)move->width | (of_dst ? move->dst : move->src);
     for (int d = 0; d < TP_MOVE_DIMS; d++)
@@ -62,6 +70,10 @@ static inline uint64_t tp_move_alignment_bits(const struct tp_move *move, bool o
 /* In a transpose, dimension 0 is contiguous on the leading side and another one on the other side.
  * Returns that other one, or 0 if the move is no transpose. */
 int tp_move_cross(const struct tp_move *move);
+
+/* One move that stands for `count` others, of `bytes` in all. Its source is their table and its
+ * width their mean size, so it is measured and cut as any move is. */
+struct tp_move tp_move_of_table(const struct tp_move entries[], int64_t count, int64_t bytes);
 
 /* A grid over the width and the dimensions, with one cell for the whole move. */
 struct tp_grid tp_move_grid(const struct tp_move *move);

@@ -1,6 +1,6 @@
 #include "graphs/plan.h"
 
-#include "graphs/route.h"
+#include "graphs/bundle.h"
 #include "graphs/status.h"
 
 #include <stdlib.h>
@@ -9,6 +9,7 @@
 /* A routed region, and how far its pieces have been added. */
 struct flow {
     struct tp_region region;
+    int32_t item, tile;
     struct tp_route route;
     struct tp_grid grid;
     int64_t pieces, added;
@@ -18,23 +19,25 @@ struct builder {
     struct tp_plan *plan;
     const struct tp_plan_request *request;
     struct tp_rings rings;
+    struct tp_bundler bundler;
     struct flow flows[TP_MAX_DEVICES];
     int flow_count;
 };
 
-static tp_status too_many_tasks(void)
+static tp_status check_task_count(int64_t count)
 {
+    if (count <= TP_MAX_TASKS)
+        return TP_OK;
     return tp_fail(TP_ERROR_LIMIT,
                    "the transfer needs more than %d tasks; use larger blocks, or let tiles fuse",
                    TP_MAX_TASKS);
 }
 
-static tp_status reserve(struct tp_plan *plan, int more)
+tp_status tp_plan_reserve(struct tp_plan *plan, int hops)
 {
-    if (plan->count + more <= plan->capacity)
+    if (plan->count + hops <= plan->capacity)
         return TP_OK;
-    if (plan->count + more > TP_MAX_TASKS)
-        return too_many_tasks();
+    TP_TRY(check_task_count(plan->count + hops));
     const int32_t capacity = (int32_t)tp_min(4 * (int64_t)plan->capacity, TP_MAX_TASKS);
     struct tp_task *tasks = malloc((size_t)capacity * sizeof *tasks);
     if (!tasks)
@@ -46,60 +49,50 @@ static tp_status reserve(struct tp_plan *plan, int more)
     return TP_OK;
 }
 
-/* Adds one task for each hop of a piece, with the edges that its slots call for. */
-static tp_status add_piece(struct builder *builder, const struct tp_region *piece,
-                           const struct tp_view view[TP_SIDES], const struct tp_route *route)
+static const tp_transfer *transfer_of(const struct builder *builder, const struct flow *flow)
 {
-    struct tp_plan *plan = builder->plan;
-    const tp_transfer *transfer = builder->request->transfer;
-    TP_TRY(reserve(plan, route->hops));
+    return &builder->request->items[flow->item].transfer;
+}
+
+static tp_status add_piece(struct builder *builder, const struct flow *flow,
+                           const struct tp_region *piece, const struct tp_view view[TP_SIDES])
+{
+    const struct tp_route *route = &flow->route;
+    const tp_transfer *transfer = transfer_of(builder, flow);
+    struct tp_chain chain;
+    TP_TRY(tp_route_add_chain(route, builder->plan, &chain));
 
     struct tp_view from = view[TP_SRC];
     for (int h = 0; h < route->hops; h++) {
         const struct tp_hop *hop = &route->hop[h];
-        const int32_t index = plan->count++;
-        const int slot = hop->ring ? tp_ring_take(hop->ring) : TP_NONE;
         const struct tp_view to =
-            hop->ring ? tp_region_packed_view(piece, transfer, hop->order, hop->ring->address[slot])
+            hop->ring ? tp_region_packed_view(piece, transfer, hop->order, chain.slots[h])
                       : view[TP_DST];
-        plan->tasks[index] = (struct tp_task){
-            .move = tp_region_move(piece, transfer->elem_size, &from, &to, hop->hints),
-            .region = *piece,
-            .kind = hop->kind,
-            .engine = hop->engine,
-            .worker = route->worker,
-            .after = {[TP_EDGE_DATA] = h > 0 ? index - 1 : TP_NONE,
-                      [TP_EDGE_REUSE] = hop->ring ? hop->ring->last_reader[slot] : TP_NONE},
-            .slot = slot,
-        };
-        if (hop->ring)
-            hop->ring->last_reader[slot] = index + 1;
+        struct tp_task *task = &chain.tasks[h];
+        task->move = tp_region_move(piece, transfer->elem_size, &from, &to, hop->hints);
+        task->region = *piece;
+        task->item = flow->item;
+        task->tile = flow->tile;
         from = to;
     }
-    plan->pieces++;
-    plan->workers |= 1U << route->worker;
-    plan->cpu_reads |= route->hop[0].engine == TP_ENGINE_CPU;
-    plan->cpu_writes |= route->hop[route->hops - 1].engine == TP_ENGINE_CPU;
-    plan->device_writes |= route->hop[route->hops - 1].engine != TP_ENGINE_CPU;
-    plan->lacks_staging |= route->lacks_staging;
     return TP_OK;
 }
 
 /* Takes a piece from each flow in turn, so that every device's link is busy from the start. */
 static tp_status drain_flows(struct builder *builder)
 {
-    const tp_transfer *transfer = builder->request->transfer;
     for (bool more = true; more;) {
         more = false;
         for (int f = 0; f < builder->flow_count; f++) {
             struct flow *flow = &builder->flows[f];
             if (flow->added == flow->pieces)
                 continue;
+            const tp_transfer *transfer = transfer_of(builder, flow);
             const struct tp_region piece = tp_region_piece(
                 &flow->region, transfer, flow->route.far_side, &flow->grid, flow->added++);
             const struct tp_view view[TP_SIDES] = {tp_region_view(&piece, transfer, TP_SRC),
                                                    tp_region_view(&piece, transfer, TP_DST)};
-            TP_TRY(add_piece(builder, &piece, view, &flow->route));
+            TP_TRY(add_piece(builder, flow, &piece, view));
             more = true;
         }
     }
@@ -107,21 +100,72 @@ static tp_status drain_flows(struct builder *builder)
     return TP_OK;
 }
 
-static tp_status add_region(struct builder *builder, const struct tp_region *region)
+static tp_status add_region(struct builder *builder, int32_t item, int32_t tile,
+                            const struct tp_region *region)
 {
-    const tp_transfer *transfer = builder->request->transfer;
+    const struct tp_plan_request *request = builder->request;
+    const tp_transfer *transfer = &request->items[item].transfer;
     struct flow *flow = &builder->flows[builder->flow_count];
-    TP_TRY(tp_route_choose(&flow->route, region, builder->request, &builder->rings));
+    flow->item = item;
+    flow->tile = tile;
+    tp_route_locate(&flow->route, region, &request->items[item], request);
+    if (tile == TP_NONE && tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
+        return TP_OK;
+    TP_TRY(tp_route_choose(&flow->route, region, transfer, request, &builder->rings));
     if (tp_region_elements(region) * transfer->elem_size <= flow->route.piece_bytes)
-        return add_piece(builder, region, flow->route.view, &flow->route);
+        return add_piece(builder, flow, region, flow->route.view);
 
     flow->region = *region;
     flow->grid = tp_region_grid(region, transfer, flow->route.far_side, flow->route.piece_bytes);
     flow->pieces = tp_grid_cells(&flow->grid);
     flow->added = 0;
-    if (flow->pieces * flow->route.hops > TP_MAX_TASKS)
-        return too_many_tasks();
+    TP_TRY(check_task_count(flow->pieces * flow->route.hops));
     return ++builder->flow_count == TP_MAX_DEVICES ? drain_flows(builder) : TP_OK;
+}
+
+/* Adds the m by n elements from (i, j) on, which nobody waits for separately. */
+static tp_status add_window(struct builder *builder, int32_t item, int32_t tile, int64_t i,
+                            int64_t j, int64_t m, int64_t n)
+{
+    const tp_transfer *transfer = &builder->request->items[item].transfer;
+    const bool fuse = builder->request->fuse;
+    const struct tp_axis_cut all_rows = tp_axis_cut_begin(transfer, TP_ROWS, fuse, i, m);
+    struct tp_axis_cut cols = tp_axis_cut_begin(transfer, TP_COLS, fuse, j, n);
+    TP_TRY(check_task_count(tp_axis_cut_least_runs(&all_rows) * tp_axis_cut_least_runs(&cols)));
+
+    struct tp_region region;
+    while (tp_axis_cut_next(&cols, &region.run[TP_COLS]))
+        for (struct tp_axis_cut rows = all_rows; tp_axis_cut_next(&rows, &region.run[TP_ROWS]);)
+            TP_TRY(add_region(builder, item, tile, &region));
+    return TP_OK;
+}
+
+static tp_status add_item(struct builder *builder, int32_t index)
+{
+    const struct tp_item *item = &builder->request->items[index];
+    const int64_t m = item->transfer.m, n = item->transfer.n;
+    const int64_t mb = item->grain[TP_ROWS], nb = item->grain[TP_COLS];
+    if (m == 0 || n == 0)
+        return TP_OK;
+    if (mb == 0)
+        return add_window(builder, index, TP_NONE, 0, 0, m, n);
+
+    builder->plan->has_tiles = true;
+    int32_t tile = 0;
+    for (int64_t j = 0; j < n; j += nb)
+        for (int64_t i = 0; i < m; i += mb) {
+            TP_TRY(add_window(builder, index, tile++, i, j, tp_min(mb, m - i), tp_min(nb, n - j)));
+            TP_TRY(drain_flows(builder));
+        }
+    return TP_OK;
+}
+
+static tp_status add_items(struct builder *builder)
+{
+    for (int32_t item = 0; item < builder->request->item_count; item++)
+        TP_TRY(add_item(builder, item));
+    TP_TRY(drain_flows(builder));
+    return tp_bundler_add_tasks(&builder->bundler, builder->plan);
 }
 
 tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *request)
@@ -130,26 +174,18 @@ tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *requ
     memset(plan, 0, offsetof(struct tp_plan, few));
     plan->tasks = plan->few;
     plan->capacity = TP_MAX_HOPS;
-    const tp_transfer *transfer = request->transfer;
-    if (transfer->m == 0 || transfer->n == 0)
-        return TP_OK;
+    plan->has_several_items = request->item_count > 1;
 
     struct builder builder;
     builder.plan = plan;
     builder.request = request;
     builder.flow_count = 0;
+    builder.bundler = (struct tp_bundler){.request = request, .rings = &builder.rings};
     memset(builder.rings.opened, 0, sizeof builder.rings.opened);
 
-    const struct tp_axis_cut all_rows = tp_axis_cut_begin(transfer, TP_ROWS, request->fuse);
-    struct tp_axis_cut cols = tp_axis_cut_begin(transfer, TP_COLS, request->fuse);
-    if (tp_axis_cut_least_runs(&all_rows) * tp_axis_cut_least_runs(&cols) > TP_MAX_TASKS)
-        return too_many_tasks();
-
-    struct tp_region region;
-    while (tp_axis_cut_next(&cols, &region.run[TP_COLS]))
-        for (struct tp_axis_cut rows = all_rows; tp_axis_cut_next(&rows, &region.run[TP_ROWS]);)
-            TP_TRY(add_region(&builder, &region));
-    return drain_flows(&builder);
+    const tp_status status = add_items(&builder);
+    free(builder.bundler.members);
+    return status;
 }
 
 void tp_plan_release(struct tp_plan *plan)

@@ -1,4 +1,4 @@
-/* A plan is a transfer as plain data: tasks, each after the tasks that it names. */
+/* A plan is some transfers as plain data: tasks, each after the tasks that it names. */
 #ifndef TP_GRAPHS_PLAN_H
 #define TP_GRAPHS_PLAN_H
 
@@ -11,6 +11,13 @@ struct tp_place {
     int gpu;             /* of device memory */
     bool straddles;      /* pageable as a whole but pinned at its start, so drivers refuse it */
     uint64_t allocation; /* tells memory apart from what had its address before */
+};
+
+/* A transfer that has been checked, and located in memory. */
+struct tp_item {
+    tp_transfer transfer;
+    int64_t grain[TP_AXES]; /* the size of the tiles that are waited for; 0 if there are none */
+    struct tp_place place[TP_SIDES][TP_MAX_DEVICES];
 };
 
 /* A queue that runs tasks, as the planner sees it. */
@@ -34,20 +41,31 @@ struct tp_lent_chunk {
     bool starts_allocation; /* so no slot may reach into it from below */
 };
 
-/* Lends up to `wanted` chunks for as long as the plan runs, and returns how many. */
-typedef int tp_lend_fn(void *lender, int worker, enum tp_ring_kind kind, int wanted,
-                       struct tp_lent_chunk chunks[]);
+/* Each direction has rings of its own, so that uploads and downloads never wait for each other. */
+struct tp_ring_name {
+    int worker;
+    enum tp_ring_kind kind;
+    enum tp_side far_side;
+};
+
+struct tp_lender {
+    /* Lends up to `wanted` chunks for as long as the plan runs, and returns how many. */
+    int (*ring)(void *self, struct tp_ring_name name, int wanted, struct tp_lent_chunk chunks[]);
+    /* Lends pinned memory that may be written at once, and returns how many moves it holds. */
+    int32_t (*table)(void *self, struct tp_move **entries);
+    void *self;
+};
 
 struct tp_plan_request {
-    const tp_transfer *transfer; /* with a valid shape */
-    struct tp_place place[TP_SIDES][TP_MAX_DEVICES];
+    const struct tp_item *items; /* none of which writes what another touches */
+    int item_count;
+    int64_t bytes; /* of all the items */
     struct tp_worker workers[TP_MAX_DEVICES];
     int worker_count;
     bool fuse;
     int ring_chunks; /* the most that a staged transfer's ring may ask for */
     int threads;     /* that share each CPU task */
-    tp_lend_fn *lend;
-    void *lender;
+    struct tp_lender lender;
 };
 
 enum tp_engine { TP_ENGINE_CPU, TP_ENGINE_COPY, TP_ENGINE_KERNEL };
@@ -73,7 +91,9 @@ enum { TP_NONE = -1 };
 /* Has no padding, so plans can be compared as bytes. */
 struct tp_task {
     struct tp_move move;
-    struct tp_region region;
+    struct tp_region region; /* empty if the move is a table */
+    int32_t item;
+    int32_t tile; /* in column-major order, or TP_NONE if the item has no tiles */
     enum tp_task_kind kind;
     enum tp_engine engine;
     int32_t worker;
@@ -88,8 +108,11 @@ enum { TP_MAX_HOPS = 4 };
 struct tp_plan {
     struct tp_task *tasks;
     int32_t count, capacity;
-    int32_t pieces;                  /* chains of tasks from source to destination */
-    uint32_t workers;                /* a bit for each one that has tasks */
+    int32_t pieces;   /* chains of tasks from source to destination */
+    int32_t entries;  /* of the lent table that are in use */
+    uint32_t workers; /* a bit for each one that has tasks */
+    bool has_tiles;
+    bool has_several_items;
     bool cpu_reads;                  /* some piece starts on the CPU */
     bool cpu_writes;                 /* some piece ends on the CPU */
     bool device_writes;              /* some piece ends on a device */
@@ -100,6 +123,9 @@ struct tp_plan {
 /* Call tp_plan_release() afterwards, also on failure. */
 tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *request);
 void tp_plan_release(struct tp_plan *plan);
+
+/* Makes room for one more piece, of `hops` tasks. */
+tp_status tp_plan_reserve(struct tp_plan *plan, int hops);
 
 const char *tp_task_name(enum tp_task_kind kind);
 void tp_plan_print(const struct tp_plan *plan, const struct tp_plan_request *request,

@@ -42,7 +42,7 @@ static void print_task(const struct tp_task *task, const struct tp_plan_request 
 static void print_text(const struct tp_plan *plan, const struct tp_plan_request *request, FILE *out)
 {
     fprintf(out, "tasks: %d, pieces: %d, bytes: %" PRId64 "\n", plan->count, plan->pieces,
-            tp_transfer_bytes(request->transfer));
+            request->bytes);
     for (int32_t t = 0; t < plan->count; t++) {
         const struct tp_task *task = &plan->tasks[t];
         fprintf(out, "%4d  ", t);

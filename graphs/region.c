@@ -33,9 +33,10 @@ static int64_t least_common_multiple(int64_t a, int64_t b)
     return tp_saturating_mul(a / divisor, b);
 }
 
-struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse)
+struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse,
+                                     int64_t first, int64_t length)
 {
-    struct tp_axis_cut cut = {.size = axis == TP_ROWS ? transfer->m : transfer->n};
+    struct tp_axis_cut cut = {.next = first, .end = first + length};
     int64_t period = 1;
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
         const tp_cycle cycle = cut.cycle[side] = axis_cycle(transfer, side, axis);
@@ -44,14 +45,15 @@ struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis a
     }
     if (!fuse)
         cut.tile = transfer->nb > 0 ? transfer->nb : TP_DEFAULT_NB;
-    cut.period = fuse && period > 1 ? tp_min(period, cut.size) : cut.size;
+    cut.period = fuse && period > 1 ? tp_min(period, length) : length;
+    cut.period_end = first + cut.period;
     return cut;
 }
 
 /* The distance from `index` to the next edge. */
 static int64_t stretch_at(const struct tp_axis_cut *cut, int64_t index)
 {
-    int64_t length = cut->period - index;
+    int64_t length = cut->period_end - index;
     if (cut->tile > 0)
         length = tp_min(length, cut->tile - index % cut->tile);
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
@@ -69,22 +71,26 @@ bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run)
         cut->ragged.length = 0;
         return true;
     }
-    if (cut->next == cut->period)
+    if (cut->next == cut->period_end)
         return false;
 
     const int64_t start = cut->next, length = stretch_at(cut, start);
-    const int64_t count = tp_ceil_div(cut->size - start - length + 1, cut->period);
+    const int64_t count = tp_ceil_div(cut->end - start - length + 1, cut->period);
     const int64_t rest = start + count * cut->period;
     *run = (struct tp_run){start, length, count, cut->period};
-    if (rest < cut->size)
-        cut->ragged = (struct tp_run){rest, cut->size - rest, 1, cut->period};
+    if (rest < cut->end)
+        cut->ragged = (struct tp_run){rest, cut->end - rest, 1, cut->period};
     cut->next += length;
     return true;
 }
 
 int64_t tp_axis_cut_least_runs(const struct tp_axis_cut *cut)
 {
-    return tp_ceil_div(cut->period, stretch_at(cut, 0));
+    int64_t longest = cut->tile > 0 ? cut->tile : cut->period;
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+        if (cut->cycle[side].parts > 1)
+            longest = tp_min(longest, cut->cycle[side].block);
+    return tp_ceil_div(cut->period, longest);
 }
 
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side)

@@ -25,17 +25,18 @@ struct tp_view {
     int64_t stride[TP_MOVE_DIMS];
 };
 
-/* Walks one axis, from edge to edge of both layouts' blocks and of tiles that stay apart. */
+/* Walks a part of one axis, from edge to edge of both layouts' blocks and of unfused tiles. */
 struct tp_axis_cut {
     tp_cycle cycle[TP_SIDES];
-    int64_t size;
+    int64_t next, end;
     int64_t tile;   /* 0 if tiles are fused */
     int64_t period; /* after which the edges and owners repeat */
-    int64_t next;
+    int64_t period_end;
     struct tp_run ragged; /* a last, short stretch that is still to come, if its length is not 0 */
 };
 
-struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse);
+struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse,
+                                     int64_t first, int64_t length);
 bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run);
 
 /* A lower bound on the number of runs, found without walking. */

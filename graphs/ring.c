@@ -26,11 +26,10 @@ static void carve(struct tp_ring *ring, const struct tp_lent_chunk chunks[], int
     }
 }
 
-static void open_ring(struct tp_ring *ring, const struct tp_plan_request *request, int worker,
-                      enum tp_ring_kind kind, bool staged)
+static void open_ring(struct tp_ring *ring, const struct tp_plan_request *request,
+                      struct tp_ring_name name, const tp_transfer *transfer, bool staged)
 {
-    const tp_transfer *transfer = request->transfer;
-    const int64_t share = tp_ceil_div(tp_transfer_bytes(transfer), request->worker_count);
+    const int64_t share = tp_ceil_div(request->bytes, request->worker_count);
     const bool is_large = !staged && request->fuse;
     const int64_t piece =
         tp_max(share / (is_large ? TP_SCRATCH_PIECES : TP_STAGED_PIECES), transfer->elem_size);
@@ -45,7 +44,7 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
     const int wanted = (int)tp_min(tp_ceil_div(slots * ring->slot_bytes, TP_CHUNK_BYTES),
                                    is_large ? TP_RING_MAX_CHUNKS : request->ring_chunks);
     struct tp_lent_chunk chunks[TP_RING_MAX_CHUNKS];
-    const int lent = request->lend(request->lender, worker, kind, wanted, chunks);
+    const int lent = request->lender.ring(request->lender.self, name, wanted, chunks);
 
     /* With less memory than wanted, smaller slots keep the pipeline full. */
     const int64_t least_slots = tp_min(slots, staged ? 3 : 2);
@@ -56,14 +55,15 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
 }
 
 struct tp_ring *tp_rings_get(struct tp_rings *rings, const struct tp_plan_request *request,
-                             int worker, enum tp_ring_kind kind, bool staged)
+                             struct tp_ring_name name, const tp_transfer *transfer, bool staged)
 {
-    struct tp_ring *ring = &rings->ring[kind][worker];
-    if (!(rings->opened[kind] & 1U << worker)) {
-        rings->opened[kind] |= 1U << worker;
-        open_ring(ring, request, worker, kind, staged);
+    struct tp_ring *ring = &rings->ring[name.kind][name.far_side][name.worker];
+    uint32_t *opened = &rings->opened[name.kind][name.far_side];
+    if (!(*opened & 1U << name.worker)) {
+        *opened |= 1U << name.worker;
+        open_ring(ring, request, name, transfer, staged);
     }
-    return ring->slots > 0 && ring->slot_bytes >= request->transfer->elem_size ? ring : NULL;
+    return ring->slots > 0 && ring->slot_bytes >= transfer->elem_size ? ring : NULL;
 }
 
 int tp_ring_take(struct tp_ring *ring)

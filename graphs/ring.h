@@ -14,14 +14,14 @@ struct tp_ring {
 
 /* Each worker's rings, opened on first need. */
 struct tp_rings {
-    uint32_t opened[TP_RING_KINDS]; /* a bit for each worker */
-    struct tp_ring ring[TP_RING_KINDS][TP_MAX_DEVICES];
+    uint32_t opened[TP_RING_KINDS][TP_SIDES]; /* a bit for each worker */
+    struct tp_ring ring[TP_RING_KINDS][TP_SIDES][TP_MAX_DEVICES];
 };
 
-/* The worker's ring of this kind, or NULL if it has no slot that holds an element. `staged` says
- * that CPU tasks feed or drain it, which calls for smaller slots. */
+/* NULL if the ring has no slot that holds an element of `transfer`. `staged` says that CPU tasks
+ * feed or drain it, which calls for smaller slots. */
 struct tp_ring *tp_rings_get(struct tp_rings *rings, const struct tp_plan_request *request,
-                             int worker, enum tp_ring_kind kind, bool staged);
+                             struct tp_ring_name name, const tp_transfer *transfer, bool staged);
 
 /* The slot whose turn it is. */
 int tp_ring_take(struct tp_ring *ring);

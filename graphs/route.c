@@ -3,57 +3,51 @@
 #include "graphs/status.h"
 #include "graphs/tuning.h"
 
-/* How a worker's GPU gets at some memory, nearest first. */
-enum reach {
-    LOCAL,    /* its own memory */
-    REMOTE,   /* another GPU's or managed memory: by copy engine only */
-    MAPPED,   /* pinned host memory: by copy engine or kernel */
-    PAGEABLE, /* through a pinned slot, or slowly by the driver */
-};
-
 struct end {
-    enum reach reach;
+    enum tp_reach reach;
     struct tp_view view;
 };
 
 struct router {
     struct tp_route *route;
     const struct tp_region *region;
+    const tp_transfer *transfer;
     const struct tp_plan_request *request;
     struct tp_rings *rings;
     struct end end[TP_SIDES];
     bool staged;
 };
 
-static enum reach reach_of(const struct tp_place *place, int gpu)
+static enum tp_reach reach_of(const struct tp_place *place, int gpu)
 {
     switch (place->memory) {
     case TP_MEMORY_PAGEABLE:
-        return PAGEABLE;
+        return TP_PAGEABLE;
     case TP_MEMORY_PINNED:
-        return MAPPED;
+        return TP_MAPPED;
     case TP_MEMORY_DEVICE:
-        return place->gpu == gpu ? LOCAL : REMOTE;
+        return place->gpu == gpu ? TP_LOCAL : TP_REMOTE;
     case TP_MEMORY_MANAGED:
         break;
     }
-    return REMOTE;
+    return TP_REMOTE;
 }
 
-static bool is_host(enum reach reach)
+static bool is_host(enum tp_reach reach)
 {
-    return reach >= MAPPED;
+    return reach >= TP_MAPPED;
 }
 
-static bool kernels_reach(enum reach reach)
+static bool kernels_reach(enum tp_reach reach)
 {
-    return reach == LOCAL || reach == MAPPED;
+    return reach == TP_LOCAL || reach == TP_MAPPED;
 }
 
-static int worker_for(const struct tp_plan_request *request, const int part[TP_SIDES])
+static int worker_for(const struct tp_plan_request *request, const tp_transfer *transfer,
+                      const int part[TP_SIDES])
 {
     for (int side = TP_DST; side >= TP_SRC; side--) {
-        const int owner = tp_side_layout(request->transfer, (enum tp_side)side)->owner[part[side]];
+        const int owner = tp_side_layout(transfer, (enum tp_side)side)->owner[part[side]];
         for (int w = 0; w < request->worker_count; w++)
             if (request->workers[w].device == owner)
                 return w;
@@ -68,7 +62,7 @@ static uint64_t led_by(enum tp_side side)
 
 static struct tp_view packed(const struct router *router, enum tp_side side)
 {
-    return tp_region_packed_view(router->region, router->request->transfer, side, 0);
+    return tp_region_packed_view(router->region, router->transfer, side, 0);
 }
 
 bool tp_move_suits_copy_engine(const struct tp_move *move)
@@ -92,19 +86,24 @@ bool tp_move_suits_copy_engine(const struct tp_move *move)
     return move->width >= TP_DENSE_RUN_BYTES || runs < TP_DENSE_RUNS;
 }
 
+static uint64_t device_hints(const struct tp_route *route)
+{
+    const enum tp_side far = route->far_side;
+    return led_by(far) | (route->reach[far] == TP_LOCAL ? 0 : TP_MOVE_OVER_LINK);
+}
+
 /* The GPU's whole share as one move, from `src` to `dst`. */
 static struct tp_move device_move(const struct router *router, const struct tp_view *src,
                                   const struct tp_view *dst)
 {
-    const enum tp_side far = router->route->far_side;
-    const uint64_t hints = led_by(far) | (router->end[far].reach == LOCAL ? 0 : TP_MOVE_OVER_LINK);
-    return tp_region_move(router->region, router->request->transfer->elem_size, src, dst, hints);
+    return tp_region_move(router->region, router->transfer->elem_size, src, dst,
+                          device_hints(router->route));
 }
 
 static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind)
 {
-    return tp_rings_get(router->rings, router->request, router->route->worker, kind,
-                        router->staged);
+    const struct tp_ring_name name = {router->route->worker, kind, router->route->far_side};
+    return tp_rings_get(router->rings, router->request, name, router->transfer, router->staged);
 }
 
 static void add_hop(struct tp_route *route, enum tp_task_kind kind, enum tp_engine engine,
@@ -121,26 +120,27 @@ static void add_slot(struct tp_route *route, struct tp_ring *ring, enum tp_side 
     route->piece_bytes = tp_min(route->piece_bytes, ring->slot_bytes);
 }
 
-static enum tp_task_kind copy_kind(enum reach from, enum reach to)
+static enum tp_task_kind copy_kind(enum tp_reach from, enum tp_reach to)
 {
     if (is_host(from) == is_host(to))
         return TP_TASK_COPY;
     return is_host(from) ? TP_TASK_H2D : TP_TASK_D2H;
 }
 
-static enum tp_task_kind direct_kind(const struct router *router, enum reach from, enum reach to)
+static enum tp_task_kind direct_kind(const struct router *router, enum tp_reach from,
+                                     enum tp_reach to)
 {
-    return router->request->transfer->op == TP_TRANSPOSE ? TP_TASK_TRANSPOSE : copy_kind(from, to);
+    return router->transfer->op == TP_TRANSPOSE ? TP_TASK_TRANSPOSE : copy_kind(from, to);
 }
 
 /* Whether to move the bytes in their own order and rearrange them in scratch memory, which keeps
  * the link's time off the GPU's cores. */
 static bool wants_scratch(const struct router *router)
 {
-    const tp_transfer *transfer = router->request->transfer;
+    const tp_transfer *transfer = router->transfer;
     const enum tp_side side = router->route->far_side;
     const struct end *far = &router->end[side];
-    if (far->reach == LOCAL)
+    if (far->reach == TP_LOCAL)
         return false;
     if (!kernels_reach(router->end[TP_SRC].reach) || !kernels_reach(router->end[TP_DST].reach))
         return transfer->op == TP_TRANSPOSE;
@@ -170,14 +170,14 @@ static void add_device_hops(const struct router *router)
     }
     struct tp_ring *scratch = wants_scratch(router) ? ring_of(router, TP_RING_SCRATCH) : NULL;
     if (scratch) {
-        if (src->reach != LOCAL) {
-            add_hop(route, copy_kind(src->reach, LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
+        if (src->reach != TP_LOCAL) {
+            add_hop(route, copy_kind(src->reach, TP_LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
             add_slot(route, scratch, TP_SRC);
         }
-        add_hop(route, direct_kind(router, LOCAL, LOCAL), TP_ENGINE_KERNEL, hints);
-        if (dst->reach != LOCAL) {
+        add_hop(route, direct_kind(router, TP_LOCAL, TP_LOCAL), TP_ENGINE_KERNEL, hints);
+        if (dst->reach != TP_LOCAL) {
             add_slot(route, scratch, TP_DST);
-            add_hop(route, copy_kind(LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
+            add_hop(route, copy_kind(TP_LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
         }
     } else if (kernels_reach(src->reach) && kernels_reach(dst->reach)) {
         add_hop(route, kind, TP_ENGINE_KERNEL, direct.hints);
@@ -188,7 +188,7 @@ static void add_device_hops(const struct router *router)
 
 static uint64_t cache_hints(const struct router *router, uint64_t shares_slot)
 {
-    const int64_t bytes = tp_transfer_bytes(router->request->transfer);
+    const int64_t bytes = router->request->bytes;
     return (bytes >= TP_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0) |
            (bytes >= TP_SHARE_SLOTS_BYTES && router->request->threads >= TP_SHARE_SLOTS_THREADS
                 ? shares_slot
@@ -196,17 +196,16 @@ static uint64_t cache_hints(const struct router *router, uint64_t shares_slot)
 }
 
 /* Adds the GPU's hops, with a pinned slot standing in for the pageable side. */
-static void add_staged_hops(struct router *router, struct tp_ring *pinned)
+static void add_staged_hops(const struct router *router, struct tp_ring *pinned,
+                            void (*add_own_hops)(const struct router *router))
 {
     struct tp_route *route = router->route;
     const enum tp_side side = route->far_side;
-    router->end[side] = (struct end){MAPPED, packed(router, side)};
-
     if (side == TP_SRC) {
         add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, cache_hints(router, TP_MOVE_SHARES_DST));
         add_slot(route, pinned, side);
     }
-    add_device_hops(router);
+    add_own_hops(router);
     if (side == TP_DST) {
         add_slot(route, pinned, side);
         add_hop(route, TP_TASK_UNPACK, TP_ENGINE_CPU,
@@ -214,44 +213,115 @@ static void add_staged_hops(struct router *router, struct tp_ring *pinned)
     }
 }
 
-tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
-                          const struct tp_plan_request *request, struct tp_rings *rings)
+void tp_route_locate(struct tp_route *route, const struct tp_region *region,
+                     const struct tp_item *item, const struct tp_plan_request *request)
 {
-    const tp_transfer *transfer = request->transfer;
+    const tp_transfer *transfer = &item->transfer;
     const int part[TP_SIDES] = {tp_region_part(region, transfer, TP_SRC),
                                 tp_region_part(region, transfer, TP_DST)};
-    route->worker = worker_for(request, part);
+    route->worker = worker_for(request, transfer, part);
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        route->view[side] = tp_region_view(region, transfer, side);
+        route->reach[side] =
+            reach_of(&item->place[side][part[side]], request->workers[route->worker].gpu);
+    }
+    route->far_side = route->reach[TP_DST] > route->reach[TP_SRC] ? TP_DST : TP_SRC;
+    route->straddles = item->place[route->far_side][part[route->far_side]].straddles;
+}
+
+static struct router start_route(struct tp_route *route, const tp_transfer *transfer,
+                                 const struct tp_plan_request *request, struct tp_rings *rings)
+{
     route->hops = 0;
     route->piece_bytes = INT64_MAX;
     route->lacks_staging = false;
+    return (struct router){.route = route,
+                           .transfer = transfer,
+                           .request = request,
+                           .rings = rings,
+                           .end = {{route->reach[TP_SRC], route->view[TP_SRC]},
+                                   {route->reach[TP_DST], route->view[TP_DST]}},
+                           .staged = route->reach[route->far_side] == TP_PAGEABLE};
+}
 
-    struct router router = {.route = route, .region = region, .request = request, .rings = rings};
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        route->view[side] = tp_region_view(region, transfer, side);
-        router.end[side] = (struct end){
-            reach_of(&request->place[side][part[side]], request->workers[route->worker].gpu),
-            route->view[side]};
-    }
-    const enum reach src = router.end[TP_SRC].reach, dst = router.end[TP_DST].reach;
-    const enum tp_side far = route->far_side = dst > src ? TP_DST : TP_SRC;
-
+tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
+                          const tp_transfer *transfer, const struct tp_plan_request *request,
+                          struct tp_rings *rings)
+{
+    struct router router = start_route(route, transfer, request, rings);
+    router.region = region;
+    const enum tp_reach src = route->reach[TP_SRC], dst = route->reach[TP_DST];
     if (is_host(src) && is_host(dst)) {
         add_hop(route, direct_kind(&router, src, dst), TP_ENGINE_CPU, 0);
         return TP_OK;
     }
-    if (router.end[far].reach == PAGEABLE) {
-        router.staged = true;
+    if (router.staged) {
         struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED);
         if (pinned) {
-            add_staged_hops(&router, pinned);
+            router.end[route->far_side] = (struct end){TP_MAPPED, packed(&router, route->far_side)};
+            add_staged_hops(&router, pinned, add_device_hops);
             return TP_OK;
         }
-        if (request->place[far][part[far]].straddles)
+        if (route->straddles)
             return tp_fail(TP_ERROR_MEMORY,
                            "the host matrix is only partly pinned, so it must be staged, but no "
                            "staging memory is free");
         route->lacks_staging = true;
     }
     add_device_hops(&router);
+    return TP_OK;
+}
+
+static void add_kernel_hop(const struct router *router)
+{
+    struct tp_route *route = router->route;
+    add_hop(route, copy_kind(route->reach[TP_SRC], route->reach[TP_DST]), TP_ENGINE_KERNEL,
+            device_hints(route));
+}
+
+bool tp_route_choose_kernel(struct tp_route *route, const tp_transfer *transfer,
+                            const struct tp_plan_request *request, struct tp_rings *rings)
+{
+    if (route->reach[route->far_side == TP_SRC ? TP_DST : TP_SRC] != TP_LOCAL ||
+        route->reach[route->far_side] == TP_REMOTE)
+        return false;
+    const struct router router = start_route(route, transfer, request, rings);
+    struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED) : NULL;
+    if (pinned)
+        add_staged_hops(&router, pinned, add_kernel_hop);
+    else if (!router.staged)
+        add_kernel_hop(&router);
+    return route->hops > 0;
+}
+
+tp_status tp_route_add_chain(const struct tp_route *route, struct tp_plan *plan,
+                             struct tp_chain *chain)
+{
+    TP_TRY(tp_plan_reserve(plan, route->hops));
+    chain->tasks = &plan->tasks[plan->count];
+    for (int h = 0; h < route->hops; h++) {
+        const struct tp_hop *hop = &route->hop[h];
+        const int32_t index = plan->count++;
+        struct tp_task *task = &plan->tasks[index];
+        *task = (struct tp_task){
+            .tile = TP_NONE,
+            .kind = hop->kind,
+            .engine = hop->engine,
+            .worker = route->worker,
+            .after = {[TP_EDGE_DATA] = h > 0 ? index - 1 : TP_NONE, [TP_EDGE_REUSE] = TP_NONE},
+            .slot = hop->ring ? tp_ring_take(hop->ring) : TP_NONE,
+        };
+        if (hop->ring) {
+            chain->slots[h] = hop->ring->address[task->slot];
+            task->after[TP_EDGE_REUSE] = hop->ring->last_reader[task->slot];
+            hop->ring->last_reader[task->slot] = index + 1;
+        }
+    }
+    plan->pieces++;
+    plan->workers |= 1U << route->worker;
+    plan->cpu_reads |= route->hop[0].engine == TP_ENGINE_CPU;
+    plan->cpu_writes |= route->hop[route->hops - 1].engine == TP_ENGINE_CPU;
+    plan->device_writes |= route->hop[route->hops - 1].engine != TP_ENGINE_CPU;
+    plan->lacks_staging |= route->lacks_staging;
     return TP_OK;
 }

@@ -4,6 +4,15 @@
 
 #include "graphs/ring.h"
 
+/* How a worker's GPU gets at some memory, nearest first. */
+enum tp_reach {
+    TP_LOCAL,    /* its own memory */
+    TP_REMOTE,   /* another GPU's or managed memory: by copy engine only */
+    TP_MAPPED,   /* pinned host memory: by copy engine or kernel */
+    TP_PAGEABLE, /* through a pinned slot, or slowly by the driver */
+    TP_REACHES
+};
+
 struct tp_hop {
     enum tp_task_kind kind;
     enum tp_engine engine;
@@ -14,18 +23,40 @@ struct tp_hop {
 
 struct tp_route {
     int worker;
-    int hops;
-    struct tp_hop hop[TP_MAX_HOPS];
+    enum tp_reach reach[TP_SIDES];
     enum tp_side far_side; /* the side that is slower to reach, so pieces follow its order */
     struct tp_view view[TP_SIDES]; /* of the whole region */
-    int64_t piece_bytes;           /* the most that its slots hold */
+    bool straddles;                /* the far side does */
+
+    int hops;
+    struct tp_hop hop[TP_MAX_HOPS];
+    int64_t piece_bytes; /* the most that its slots hold */
     bool lacks_staging;
 };
 
 /* Whether a copy engine would move it at the link's rate, or before a kernel had started. */
 bool tp_move_suits_copy_engine(const struct tp_move *move);
 
+/* Finds the route's worker and its two ends. One of the next two calls then gives it hops. */
+void tp_route_locate(struct tp_route *route, const struct tp_region *region,
+                     const struct tp_item *item, const struct tp_plan_request *request);
+
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
-                          const struct tp_plan_request *request, struct tp_rings *rings);
+                          const tp_transfer *transfer, const struct tp_plan_request *request,
+                          struct tp_rings *rings);
+
+/* A route on which one kernel does all of the GPU's work. Returns false if there is none. */
+bool tp_route_choose_kernel(struct tp_route *route, const tp_transfer *transfer,
+                            const struct tp_plan_request *request, struct tp_rings *rings);
+
+/* The tasks that take one piece along a route, and the address of the slot that each one fills. */
+struct tp_chain {
+    struct tp_task *tasks; /* until the plan grows again */
+    uintptr_t slots[TP_MAX_HOPS];
+};
+
+/* Adds a task for each hop, with the edges that its slots call for but with no move yet. */
+tp_status tp_route_add_chain(const struct tp_route *route, struct tp_plan *plan,
+                             struct tp_chain *chain);
 
 #endif

@@ -45,6 +45,13 @@
 #define TP_SCRATCH_PIECES (3)
 #define TP_MOST_SCRATCH_SLOT_BYTES (16 * TP_MIB)
 
+/* From this many transfers in a plan on, regions of up to this size share one kernel: alone, each
+ * would cost a call and a gap on the link. An entry of its table is what one block of threads, or
+ * one core, moves at a time. */
+#define TP_BUNDLED_TRANSFERS (4)
+#define TP_BUNDLED_BYTES (512 * TP_KIB)
+#define TP_ENTRY_BYTES (32 * TP_KIB)
+
 /* Chunks in a ring of pinned slots. StarPU packs each slot on one worker, so it needs more slots in
  * flight. */
 #define TP_STREAM_RING_CHUNKS (4)

@@ -9,20 +9,31 @@
 
 #include <pthread.h>
 
-/* How far each side has got with each slot of a ring. */
+/* A worker's pinned slots are those of its ring for uploads, and then of its ring for downloads. */
+enum { TP_PINNED_SLOTS = TP_SIDES * TP_RING_MAX_SLOTS };
+
+/* How far each side has got with each of a worker's slots, and the device with the gates. */
 struct tp_signals {
-    tp_signal to_cpu[TP_RING_MAX_SLOTS], to_device[TP_RING_MAX_SLOTS];
+    tp_signal to_cpu[TP_PINNED_SLOTS], to_device[TP_PINNED_SLOTS], gates;
 };
 
 struct tp_chunk {
     struct tp_chunk *next;
     char *memory;
-    struct tp_signals *signals; /* for a ring that starts with this chunk; only if pinned */
+    struct tp_signals *signals; /* for a worker whose first chunk this is; only if pinned */
     bool starts_slab;
     bool lent;
     const tp_queue *busy_in; /* whose stream may be using it until `drained`; or NULL */
     tp_event *drained;
 };
+
+enum { TP_CHUNK_ENTRIES = TP_CHUNK_BYTES / sizeof(struct tp_move) };
+
+/* A pinned chunk as a table of moves. */
+static inline struct tp_move *tp_chunk_entries(const struct tp_chunk *chunk)
+{
+    return (void *)chunk->memory;
+}
 
 struct tp_arena {
     const struct tp_driver *driver;

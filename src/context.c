@@ -31,9 +31,12 @@ static struct tp_gpu *find_or_add_gpu(tp_context *context, int ordinal)
 
     struct tp_gpu *gpu = &context->gpus[context->gpu_count++];
     gpu->ordinal = ordinal;
-    for (enum tp_ring_kind kind = TP_RING_PINNED; kind < TP_RING_KINDS; kind++)
-        tp_arena_init(&gpu->arena[kind], context->driver, ordinal, tp_ring_memory(kind),
-                      context->settings.limit[kind]);
+    for (enum tp_ring_kind kind = TP_RING_PINNED; kind < TP_RING_KINDS; kind++) {
+        const size_t limit = context->settings.limit[kind];
+        tp_arena_init(&gpu->arena[kind], context->driver, ordinal, tp_ring_memory(kind), limit);
+        tp_arena_init(&gpu->graph_arena[kind], context->driver, ordinal, tp_ring_memory(kind),
+                      limit);
+    }
     return gpu;
 }
 
@@ -69,8 +72,10 @@ static void free_gpu(const tp_context *context, struct tp_gpu *gpu)
         context->driver->stream_destroy(spare->stream);
         free(spare);
     }
-    for (int kind = 0; kind < TP_RING_KINDS; kind++)
+    for (int kind = 0; kind < TP_RING_KINDS; kind++) {
         tp_arena_destroy(&gpu->arena[kind]);
+        tp_arena_destroy(&gpu->graph_arena[kind]);
+    }
 }
 
 tp_status tp_context_release(tp_context *context, tp_status status)

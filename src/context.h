@@ -16,13 +16,14 @@ struct tp_spare_stream {
 struct tp_gpu {
     int ordinal;
     struct tp_arena arena[TP_RING_KINDS];
+    struct tp_arena graph_arena[TP_RING_KINDS]; /* so that graphs cannot starve other transfers */
     struct tp_spare_stream *spare_streams;
 };
 
 struct tp_context {
     struct tp_settings settings;
     const struct tp_driver *driver;
-    atomic_int references; /* its owner, each of the caller's queues, and each call in progress */
+    atomic_int references; /* its owner, each object made from it, and each call in progress */
 
     int gpu_count;
     struct tp_gpu gpus[TP_MAX_DEVICES];
@@ -45,6 +46,12 @@ tp_status tp_context_acquire_device(tp_context **context, int device);
 
 /* Drops a reference and returns `status`, so that a call can end with it. */
 tp_status tp_context_release(tp_context *context, tp_status status);
+
+/* A stream cannot wait for StarPU, so transfers with tiles never go there. */
+static inline bool tp_context_uses_starpu(const tp_context *context, bool has_tiles)
+{
+    return context->settings.executor == TP_EXECUTOR_STARPU && !has_tiles;
+}
 
 /* An idle stream that belongs to no queue. */
 tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare);

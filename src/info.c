@@ -29,6 +29,8 @@ tp_status tp_context_describe(tp_context *context, tp_context_info *info)
     for (int g = 0; g < context->gpu_count; g++) {
         info->pinned_bytes += tp_arena_bytes(&context->gpus[g].arena[TP_RING_PINNED]);
         info->scratch_bytes += tp_arena_bytes(&context->gpus[g].arena[TP_RING_SCRATCH]);
+        for (int kind = 0; kind < TP_RING_KINDS; kind++)
+            info->graph_bytes += tp_arena_bytes(&context->gpus[g].graph_arena[kind]);
     }
     return tp_context_release(context, TP_OK);
 }

@@ -1,6 +1,6 @@
 #include "src/job.h"
 
-static tp_status check_queues(tp_queue *const queues[], int count)
+tp_status tp_job_check_queues(tp_queue *const queues[], int count)
 {
     if (!queues || count < 1)
         return tp_fail(TP_ERROR_ARGUMENT, "a transfer needs at least one queue");
@@ -18,14 +18,11 @@ static tp_status check_queues(tp_queue *const queues[], int count)
 
 static void add_queue(struct tp_job *job, tp_queue *queue)
 {
-    bool device_has_worker = false;
-    for (int q = 0; q < job->queue_count; q++) {
+    for (int q = 0; q < job->queue_count; q++)
         if (job->queues[q] == queue)
             return;
-        device_has_worker |= job->queues[q]->device == queue->device;
-    }
     job->queues[job->queue_count++] = queue;
-    if (!device_has_worker) {
+    if (!tp_job_queue_of(job, queue->device)) {
         const int worker = job->request.worker_count++;
         job->queues[job->queue_count - 1] = job->queues[worker];
         job->queues[worker] = queue;
@@ -37,63 +34,126 @@ static void add_queue(struct tp_job *job, tp_queue *queue)
 static tp_status add_queues(struct tp_job *job, tp_queue *const queues[], int count)
 {
     job->queue_count = job->request.worker_count = 0;
-    job->captured = false;
+    job->capture = TP_NOT_CAPTURED;
     for (int q = 0; q < count; q++) {
         bool captured;
         TP_TRY(job->context->driver->stream_is_captured(queues[q]->stream, &captured));
-        if (captured && !job->captured) {
+        if (captured && !tp_job_is_captured(job)) {
             job->queue_count = job->request.worker_count = 0;
-            job->captured = true;
+            job->capture = TP_CAPTURED_BY_CALLER;
         }
-        if (captured == job->captured)
+        if (captured == tp_job_is_captured(job))
             add_queue(job, queues[q]);
     }
     return TP_OK;
 }
 
-static tp_status locate_parts(struct tp_job *job, enum tp_side side)
+tp_status tp_job_open(struct tp_job *job, tp_queue *const queues[], int count)
 {
-    const tp_layout *layout = tp_side_layout(job->request.transfer, side);
+    TP_TRY(tp_job_check_queues(queues, count));
+    job->context = queues[0]->context;
+    job->stock = NULL;
+    job->request.fuse = job->context->settings.fuse;
+    return add_queues(job, queues, count);
+}
+
+static tp_status locate_parts(struct tp_item *item, enum tp_side side,
+                              const struct tp_driver *driver)
+{
+    const tp_layout *layout = tp_side_layout(&item->transfer, side);
     for (int p = 0; p < tp_layout_parts(layout); p++) {
-        const size_t bytes = (size_t)tp_part_span(job->request.transfer, side, p);
-        struct tp_place *place = &job->request.place[side][p];
+        const size_t bytes = (size_t)tp_part_span(&item->transfer, side, p);
+        struct tp_place *place = &item->place[side][p];
         if (bytes > 0)
-            TP_TRY(job->context->driver->locate(layout->data[p], bytes, place));
+            TP_TRY(driver->locate(layout->data[p], bytes, place));
         else
             *place = (struct tp_place){.memory = TP_MEMORY_DEVICE};
     }
     return TP_OK;
 }
 
-tp_status tp_job_bind(struct tp_job *job, const tp_transfer *transfer, tp_queue *const queues[],
-                      int count)
+tp_status tp_item_bind(struct tp_item *item, const tp_transfer *transfer, const tp_context *context)
 {
-    TP_TRY(check_queues(queues, count));
-    job->context = queues[0]->context;
-    job->request.transfer = transfer;
-    job->request.fuse = job->context->settings.fuse;
     TP_TRY(tp_transfer_check(transfer));
-    TP_TRY(tp_transfer_check_parts(transfer, job->context->settings.devices));
-    TP_TRY(add_queues(job, queues, count));
-    TP_TRY(locate_parts(job, TP_SRC));
-    return locate_parts(job, TP_DST);
+    TP_TRY(tp_transfer_check_parts(transfer, context->settings.devices));
+    item->transfer = *transfer;
+    TP_TRY(tp_tiles_bind(item, context));
+    TP_TRY(locate_parts(item, TP_SRC, context->driver));
+    return locate_parts(item, TP_DST, context->driver);
 }
 
-static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted,
-                struct tp_lent_chunk chunks[])
+void tp_job_assign(struct tp_job *job, const struct tp_item items[], int count)
 {
-    struct tp_job *job = lender;
-    /* The caller's graph may run at any time, so it cannot share memory with other transfers. */
-    if (job->captured)
+    job->request.items = items;
+    job->request.item_count = count;
+    job->request.bytes = 0;
+    for (int i = 0; i < count; i++)
+        job->request.bytes += tp_transfer_bytes(&items[i].transfer);
+}
+
+static tp_status ensure_stock(struct tp_job *job)
+{
+    return job->stock
+               ? TP_OK
+               : tp_stock_create_in_capture(job->context, job->queues[0]->stream, &job->stock);
+}
+
+/* For use after the present work of `queue`, or at once if it is NULL. */
+static const struct tp_loan *borrow(struct tp_job *job, int worker, enum tp_ring_kind kind,
+                                    const tp_queue *queue, int wanted)
+{
+    struct tp_job_loan *taken = &job->loans[job->loan_count++];
+    taken->worker = worker;
+    tp_arena_lend(&job->context->gpu_of[job->queues[worker]->device]->arena[kind], queue, wanted,
+                  &taken->loan);
+    return &taken->loan;
+}
+
+static int lend_ring(void *self, struct tp_ring_name name, int wanted,
+                     struct tp_lent_chunk chunks[])
+{
+    struct tp_job *job = self;
+    const tp_queue *queue = job->queues[name.worker];
+    if (tp_job_is_captured(job) && ensure_stock(job) != TP_OK)
         return 0;
-    const tp_queue *queue = job->queues[worker];
-    job->loans[job->loan_count].worker = worker;
-    struct tp_loan *loan = &job->loans[job->loan_count++].loan;
-    tp_arena_lend(&job->context->gpu_of[queue->device]->arena[kind], queue, wanted, loan);
-    for (int c = 0; c < loan->count; c++)
+    const struct tp_loan *loan = job->stock ? tp_stock_ring(job->stock, queue->device, name, wanted)
+                                            : borrow(job, name.worker, name.kind, queue, wanted);
+    const int count = (int)tp_min(loan->count, wanted);
+    for (int c = 0; c < count; c++)
         chunks[c] = (struct tp_lent_chunk){(uintptr_t)loan->chunks[c]->memory,
                                            loan->chunks[c]->starts_slab};
-    return loan->count;
+    if (count > 0 && name.kind == TP_RING_PINNED)
+        job->signals[name.worker] = loan->chunks[0]->signals;
+    return count;
+}
+
+static int32_t lend_table(void *self, struct tp_move **entries)
+{
+    struct tp_job *job = self;
+    if (tp_job_is_captured(job))
+        return ensure_stock(job) == TP_OK
+                   ? tp_stock_table(job->stock, job->queues[0]->device, entries)
+                   : 0;
+    const struct tp_loan *loan = borrow(job, 0, TP_RING_PINNED, NULL, 1);
+    if (loan->count == 0)
+        return 0;
+    *entries = tp_chunk_entries(loan->chunks[0]);
+    return TP_CHUNK_ENTRIES;
+}
+
+/* Leaves to the graph what its tasks will go on using. */
+static tp_status endow_graph(struct tp_job *job)
+{
+    if (job->plan.entries > 0)
+        tp_stock_spend_table(job->stock, job->plan.entries);
+    for (int i = 0; i < job->request.item_count; i++) {
+        tp_tiles *tiles = job->request.items[i].transfer.tiles;
+        if (tiles) {
+            TP_TRY(ensure_stock(job));
+            TP_TRY(tp_stock_keep_tiles(job->stock, tiles));
+        }
+    }
+    return TP_OK;
 }
 
 tp_status tp_job_plan(struct tp_job *job, tp_executor executor)
@@ -101,21 +161,10 @@ tp_status tp_job_plan(struct tp_job *job, tp_executor executor)
     job->loan_count = 0;
     job->request.ring_chunks = tp_ring_chunks(executor);
     job->request.threads = executor == TP_EXECUTOR_STARPU ? 1 : job->context->settings.threads;
-    job->request.lend = lend;
-    job->request.lender = job;
+    job->request.lender = (struct tp_lender){lend_ring, lend_table, job};
     TP_TRY(tp_plan_build(&job->plan, &job->request));
     job->context->planned_tasks += (uint64_t)job->plan.count;
-    return TP_OK;
-}
-
-struct tp_signals *tp_job_signals(const struct tp_job *job, int worker)
-{
-    for (int l = 0; l < job->loan_count; l++) {
-        const struct tp_loan *loan = &job->loans[l].loan;
-        if (job->loans[l].worker == worker && loan->count > 0 && loan->chunks[0]->signals)
-            return loan->chunks[0]->signals;
-    }
-    return NULL;
+    return tp_job_is_captured(job) ? endow_graph(job) : TP_OK;
 }
 
 void tp_job_release(struct tp_job *job, bool in_flight)
@@ -123,4 +172,13 @@ void tp_job_release(struct tp_job *job, bool in_flight)
     for (int l = 0; l < job->loan_count; l++)
         tp_loan_return(&job->loans[l].loan, in_flight ? job->queues[job->loans[l].worker] : NULL);
     tp_plan_release(&job->plan);
+}
+
+tp_status tp_job_abandon(const struct tp_job *job, tp_status status)
+{
+    for (int q = 0; !tp_job_is_captured(job) && q < job->queue_count; q++) {
+        tp_queue_settle(job->queues[q]);
+        job->context->driver->stream_finish(job->queues[q]->stream, NULL);
+    }
+    return status;
 }

@@ -1,30 +1,31 @@
 /* Plans a transfer for an imagined machine, to print it. */
 #include "src/arena.h"
 #include "src/config.h"
+#include "src/tiles.h"
 
 /* Lends as much as an idle context would. */
-static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted,
-                struct tp_lent_chunk chunks[])
+static int lend_ring(void *self, struct tp_ring_name name, int wanted,
+                     struct tp_lent_chunk chunks[])
 {
-    (void)worker;
-    const struct tp_settings *settings = lender;
-    const int lent = tp_arena_share(tp_ring_memory(kind),
-                                    (int64_t)(settings->limit[kind] / TP_CHUNK_BYTES), wanted);
+    const struct tp_settings *settings = self;
+    const int lent = tp_arena_share(tp_ring_memory(name.kind),
+                                    (int64_t)(settings->limit[name.kind] / TP_CHUNK_BYTES), wanted);
     for (int c = 0; c < lent; c++)
         chunks[c] = (struct tp_lent_chunk){.address = (uintptr_t)(c * TP_CHUNK_BYTES)};
     return lent;
 }
 
-static tp_status imagine_machine(struct tp_plan_request *request, tp_memory host_memory)
+static tp_status imagine_machine(struct tp_plan_request *request, struct tp_item *item,
+                                 tp_memory host_memory)
 {
     uint32_t devices = 0;
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const tp_layout *layout = tp_side_layout(request->transfer, side);
+        const tp_layout *layout = tp_side_layout(&item->transfer, side);
         for (int p = 0; p < tp_layout_parts(layout); p++) {
             const int owner = layout->owner[p];
             if (owner < TP_HOST || owner >= TP_MAX_DEVICES)
                 return tp_fail(TP_ERROR_ARGUMENT, "there can be no device %d", owner);
-            request->place[side][p] = (struct tp_place){
+            item->place[side][p] = (struct tp_place){
                 .memory = owner == TP_HOST ? host_memory : TP_MEMORY_DEVICE, .gpu = owner};
             devices |= owner == TP_HOST ? 0 : 1U << owner;
         }
@@ -47,12 +48,15 @@ tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *c
     struct tp_settings settings;
     TP_TRY(tp_settings_read(&settings, config));
     TP_TRY(tp_transfer_check(transfer));
-    struct tp_plan_request request = {.transfer = transfer,
+    struct tp_item item = {.transfer = *transfer};
+    TP_TRY(tp_tiles_bind(&item, NULL));
+    struct tp_plan_request request = {.items = &item,
+                                      .item_count = 1,
+                                      .bytes = tp_transfer_bytes(transfer),
                                       .fuse = settings.fuse,
                                       .ring_chunks = tp_ring_chunks(settings.executor),
-                                      .lend = lend,
-                                      .lender = &settings};
-    TP_TRY(imagine_machine(&request, host_memory));
+                                      .lender = {.ring = lend_ring, .self = &settings}};
+    TP_TRY(imagine_machine(&request, &item, host_memory));
 
     struct tp_plan plan;
     const tp_status status = tp_plan_build(&plan, &request);

@@ -25,6 +25,7 @@ static tp_queue *reuse_or_allocate(void)
 void tp_queue_close(tp_queue *queue)
 {
     const struct tp_driver *driver = queue->context->driver;
+    queue->closings++;
     tp_queue_settle(queue);
     if (queue->owns_stream || !tp_progress_is_idle(&queue->progress))
         driver->stream_finish(queue->stream, NULL);
@@ -68,6 +69,11 @@ static tp_status open_queue(tp_context *context, int device, struct CUstream_st 
     else
         tp_queue_close(queue);
     return status;
+}
+
+tp_status tp_queue_open_private(tp_context *context, int device, tp_queue **queue)
+{
+    return open_queue(context, device, NULL, TP_STREAM_INDEPENDENT, queue);
 }
 
 static tp_status open_for_caller(tp_context *context, int device, struct CUstream_st *borrowed,

@@ -13,6 +13,8 @@ struct tp_queue {
     struct tp_queue *next_closed;
     struct tp_progress progress;
 
+    _Atomic uint64_t closings; /* tells a queue from those that had its address before */
+
     tp_context *context;
     int device;
     struct tp_stream stream;
@@ -33,7 +35,10 @@ static inline void tp_queue_settle(tp_queue *queue)
     tp_progress_settle(&queue->progress, UINT64_MAX, NULL);
 }
 
-/* tp_queue_destroy(), for default queues too and without releasing the context. */
+/* A queue for the library's own captures, ordered with no other. It takes no reference. */
+tp_status tp_queue_open_private(tp_context *context, int device, tp_queue **queue);
+
+/* tp_queue_destroy(), for default and private queues too and without releasing the context. */
 void tp_queue_close(tp_queue *queue);
 
 /* Fails with TP_ERROR_CAPTURE if waiting for the queue would spoil the caller's capture. */

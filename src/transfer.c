@@ -1,5 +1,5 @@
 /* The entry points, which choose an executor. */
-#include "src/job.h"
+#include "src/recorder.h"
 #include "src/starpu/executor.h"
 #include "src/stream/executor.h"
 #include "src/stream/plain_copy.h"
@@ -8,27 +8,22 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
                        enum tp_return when, tp_handle *handle)
 {
     tp_status status;
-    if (queues && count == 1 && tp_stream_copy_plainly(transfer, queues[0], when, handle, &status))
+    if (tp_recorder_takes(transfer, 1, queues, count, handle, &status) ||
+        (queues && count == 1 &&
+         tp_stream_copy_plainly(transfer, queues[0], when, handle, &status)))
         return status;
 
     struct tp_job job;
-    TP_TRY(tp_job_bind(&job, transfer, queues, count));
-    if (job.captured && when == TP_RETURN_DONE)
+    struct tp_item item;
+    TP_TRY(tp_job_open(&job, queues, count));
+    TP_TRY(tp_item_bind(&item, transfer, job.context));
+    tp_job_assign(&job, &item, 1);
+    if (tp_job_is_captured(&job) && when == TP_RETURN_DONE)
         return tp_fail(TP_ERROR_CAPTURE, "a blocking transfer cannot wait for a stream that is "
                                          "being captured; use an asynchronous one");
-    if (job.context->settings.executor != TP_EXECUTOR_STARPU || job.captured ||
-        when == TP_RETURN_HOST_FREE)
-        return tp_stream_execute(&job, when, handle);
-    return tp_starpu_execute(&job, when == TP_RETURN_DONE, handle);
-}
-
-static tp_status start_with_handle(const tp_transfer *transfer, tp_queue *const queues[], int count,
-                                   enum tp_return when, tp_handle *handle)
-{
-    const tp_status status = start(transfer, queues, count, when, handle);
-    if (status != TP_OK && handle)
-        *handle = (tp_handle){.refusal = status};
-    return status;
+    if (tp_job_suits_starpu(&job, transfer->tiles != NULL) && when != TP_RETURN_HOST_FREE)
+        return tp_starpu_execute(&job, when == TP_RETURN_DONE, handle);
+    return tp_stream_execute(&job, when, handle);
 }
 
 tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[], int count)
@@ -39,11 +34,35 @@ tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[],
 tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const queues[], int count,
                              tp_handle *handle)
 {
-    return start_with_handle(transfer, queues, count, TP_RETURN_AT_ONCE, handle);
+    return tp_handle_if_refused(start(transfer, queues, count, TP_RETURN_AT_ONCE, handle), handle);
 }
 
 tp_status tp_transfer_enqueue(const tp_transfer *transfer, tp_queue *const queues[], int count,
                               tp_handle *handle)
 {
-    return start_with_handle(transfer, queues, count, TP_RETURN_HOST_FREE, handle);
+    return tp_handle_if_refused(start(transfer, queues, count, TP_RETURN_HOST_FREE, handle),
+                                handle);
+}
+
+static tp_status start_batch(const tp_transfer transfers[], int transfer_count,
+                             tp_queue *const queues[], int count, tp_handle *handle)
+{
+    tp_status status;
+    if (tp_recorder_takes(transfers, transfer_count, queues, count, handle, &status))
+        return status;
+    struct tp_job job;
+    struct tp_batch batch;
+    TP_TRY(tp_job_open(&job, queues, count));
+    status = tp_batch_make(&batch, transfers, transfer_count, job.context);
+    if (status == TP_OK)
+        status = tp_batch_submit(&batch, &job, handle);
+    tp_batch_release(&batch);
+    return status;
+}
+
+tp_status tp_transfer_submit_batch(const tp_transfer transfers[], int transfer_count,
+                                   tp_queue *const queues[], int count, tp_handle *handle)
+{
+    return tp_handle_if_refused(start_batch(transfers, transfer_count, queues, count, handle),
+                                handle);
 }

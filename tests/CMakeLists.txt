@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(test_support STATIC support.c)
+add_library(test_support STATIC program.c support.c)
 tilepipe_configure(test_support)
 target_link_libraries(test_support PUBLIC tilepipe_rig PkgConfig::CMOCKA Threads::Threads)
 
@@ -22,7 +22,7 @@ add_labelled_test(plan host test_plan)
 add_test_program(cpu tilepipe_graphs tilepipe_codelets)
 add_labelled_test(cpu host test_cpu)
 
-foreach(name cases errors executors magma ordering)
+foreach(name cases errors executors magma ordering replay tiles)
   add_test_program(${name})
   add_labelled_test(${name}.host host test_${name} host)
   add_labelled_test(${name}.cuda gpu test_${name} cuda)

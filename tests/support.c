@@ -54,6 +54,22 @@ tp_context_info context_info(void)
     return info;
 }
 
+bool is_done(tp_handle handle)
+{
+    bool done;
+    assert_ok(tp_handle_test(handle, &done));
+    return done;
+}
+
+void use_executor_without_memory(tp_executor executor)
+{
+    setenv("TILEPIPE_PINNED_MIB", "0", 1);
+    setenv("TILEPIPE_SCRATCH_MIB", "0", 1);
+    use_executor(executor, true);
+    unsetenv("TILEPIPE_PINNED_MIB");
+    unsetenv("TILEPIPE_SCRATCH_MIB");
+}
+
 void assert_contains(const char *text, const char *words)
 {
     if (!strstr(text, words))
@@ -109,6 +125,22 @@ void hold_queue(tp_queue *queue, atomic_bool *released)
 {
     *released = false;
     call_in_queue(queue, wait_for_release, released);
+}
+
+static void produce(void *argument)
+{
+    struct producer *producer = argument;
+    usleep(5000);
+    memcpy(producer->trial->whole.start, producer->values, producer->trial->whole.bytes);
+    free(producer->values);
+}
+
+void produce_late(struct producer *producer, struct trial *trial, tp_queue *queue)
+{
+    *producer = (struct producer){trial, malloc(trial->whole.bytes)};
+    memcpy(producer->values, trial->whole.start, trial->whole.bytes);
+    memset(trial->whole.start, 0, trial->whole.bytes);
+    call_in_queue(queue, produce, producer);
 }
 
 static FILE *stderr_file;

@@ -31,6 +31,10 @@
 /* A test that starts with use_executor(). */
 #define DEVICE_TEST(test) cmocka_unit_test_teardown(test, close_devices)
 
+#define FOR_EACH_EXECUTOR                           \
+    for (tp_executor executor = TP_EXECUTOR_STREAM; \
+         executor <= TP_EXECUTOR_STARPU && (use_executor(executor, true), true); executor++)
+
 enum { DEVICES = 5 };
 
 extern bool on_gpu;
@@ -46,6 +50,11 @@ int close_devices(void **state);
 tp_queue *queue_of(int device, int which);
 tp_context_info context_info(void);
 
+bool is_done(tp_handle handle);
+
+/* As use_executor(), with no staging or scratch memory to be had. */
+void use_executor_without_memory(tp_executor executor);
+
 void assert_contains(const char *text, const char *words);
 
 /* Opens a trial with the shape's defaults and guard zones, ready for `direction`. */
@@ -60,6 +69,15 @@ void call_in_queue(tp_queue *queue, void (*callback)(void *), void *argument);
 
 /* Holds up a queue until `*released` is set. */
 void hold_queue(tp_queue *queue, atomic_bool *released);
+
+/* Earlier work in a stream, which fills in a source late. */
+struct producer {
+    struct trial *trial;
+    char *values;
+};
+
+/* Takes a host source's values away, until the queue has got past a slow producer. */
+void produce_late(struct producer *producer, struct trial *trial, tp_queue *queue);
 
 /* What was written to stderr between the two calls. */
 void capture_stderr(void);

@@ -121,11 +121,7 @@ static void tight_allocations(void **state)
 static void without_staging_memory(void **state)
 {
     (void)state;
-    setenv("TILEPIPE_PINNED_MIB", "0", 1);
-    setenv("TILEPIPE_SCRATCH_MIB", "0", 1);
-    use_executor(TP_EXECUTOR_STREAM, true);
-    unsetenv("TILEPIPE_PINNED_MIB");
-    unsetenv("TILEPIPE_SCRATCH_MIB");
+    use_executor_without_memory(TP_EXECUTOR_STREAM);
     for (unsigned c = 0; c < COUNT(tight_cases); c++)
         run_case(tight_cases[c], true, c);
     assert_int_equal(context_info().pinned_bytes + context_info().scratch_bytes, 0);

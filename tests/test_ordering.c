@@ -5,39 +5,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#define FOR_EACH_EXECUTOR                           \
-    for (tp_executor executor = TP_EXECUTOR_STREAM; \
-         executor <= TP_EXECUTOR_STARPU && (use_executor(executor, true), true); executor++)
-
-static bool is_done(tp_handle handle)
-{
-    bool done;
-    assert_ok(tp_handle_test(handle, &done));
-    return done;
-}
-
-/* Earlier work in a stream, which fills in a source late. */
-struct producer {
-    struct trial *trial;
-    char *values;
-};
-
-static void produce(void *argument)
-{
-    struct producer *producer = argument;
-    usleep(5000);
-    memcpy(producer->trial->whole.start, producer->values, producer->trial->whole.bytes);
-    free(producer->values);
-}
-
-static void produce_late(struct producer *producer, struct trial *trial, tp_queue *queue)
-{
-    *producer = (struct producer){trial, malloc(trial->whole.bytes)};
-    memcpy(producer->values, trial->whole.start, trial->whole.bytes);
-    memset(trial->whole.start, 0, trial->whole.bytes);
-    call_in_queue(queue, produce, producer);
-}
-
 static void source_is_read_after_every_queues_earlier_work(void **state)
 {
     (void)state;

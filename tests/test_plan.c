@@ -9,7 +9,7 @@ enum {
     SRC_RANGE = 1,
     DST_RANGE = 32,
     RING_RANGE = DST_RANGE + DEVICES + 1,
-    RANGES = RING_RANGE + 2 * DEVICES
+    RANGES = RING_RANGE + 4 * DEVICES
 };
 
 static uintptr_t range_start(int range)
@@ -22,19 +22,19 @@ static int range_of(uintptr_t address)
     return (int)(address >> RANGE_BITS);
 }
 
-static int lend(void *lender, int worker, enum tp_ring_kind kind, int wanted,
-                struct tp_lent_chunk chunks[])
+static int lend_ring(void *self, struct tp_ring_name name, int wanted,
+                     struct tp_lent_chunk chunks[])
 {
-    const int lent = (int)tp_min(wanted, *(const int *)lender);
+    const int lent = (int)tp_min(wanted, *(const int *)self);
+    const int ring = (name.worker * TP_SIDES + (int)name.far_side) * TP_RING_KINDS + (int)name.kind;
     for (int c = 0; c < lent; c++)
-        chunks[c] = (struct tp_lent_chunk){range_start(RING_RANGE + 2 * worker + (int)kind) +
-                                               (uintptr_t)(c * TP_CHUNK_BYTES),
-                                           c == 3};
+        chunks[c] = (struct tp_lent_chunk){
+            range_start(RING_RANGE + ring) + (uintptr_t)(c * TP_CHUNK_BYTES), c == 3};
     return lent;
 }
 
 struct problem {
-    tp_transfer transfer;
+    struct tp_item item;
     struct tp_plan_request request;
     int chunks;
     struct tp_plan plan;
@@ -42,23 +42,24 @@ struct problem {
 
 static tp_status plan_problem(struct problem *p, tp_memory host_memory, int workers, bool fuse)
 {
-    p->request = (struct tp_plan_request){.transfer = &p->transfer,
+    p->request = (struct tp_plan_request){.items = &p->item,
+                                          .item_count = 1,
+                                          .bytes = tp_transfer_bytes(&p->item.transfer),
                                           .worker_count = workers,
                                           .fuse = fuse,
                                           .ring_chunks = 4,
-                                          .lend = lend,
-                                          .lender = &p->chunks};
+                                          .lender = {.ring = lend_ring, .self = &p->chunks}};
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
-        p->transfer.src.data[d] = (void *)range_start(SRC_RANGE + d);
-        p->transfer.dst.data[d] = (void *)range_start(DST_RANGE + d);
+        p->item.transfer.src.data[d] = (void *)range_start(SRC_RANGE + d);
+        p->item.transfer.dst.data[d] = (void *)range_start(DST_RANGE + d);
         p->request.workers[d] = (struct tp_worker){d, d};
         for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-            const int owner = tp_side_layout(&p->transfer, side)->owner[d];
-            p->request.place[side][d] = (struct tp_place){
+            const int owner = tp_side_layout(&p->item.transfer, side)->owner[d];
+            p->item.place[side][d] = (struct tp_place){
                 .memory = owner == TP_HOST ? host_memory : TP_MEMORY_DEVICE, .gpu = owner};
         }
     }
-    assert_ok(tp_transfer_check(&p->transfer));
+    assert_ok(tp_transfer_check(&p->item.transfer));
     return tp_plan_build(&p->plan, &p->request);
 }
 
@@ -116,7 +117,7 @@ static int64_t simulate(struct memory *memory, const struct tp_move *move)
 
 static void assert_each_element_moves_once(const struct problem *p)
 {
-    const tp_transfer *t = &p->transfer;
+    const tp_transfer *t = &p->item.transfer;
     struct memory memory = {.elem_size = t->elem_size,
                             .most_cells = tp_max(4 * TP_CHUNK_BYTES / t->elem_size + 1, 1 << 13)};
     memory.cells = calloc((size_t)((RANGES - DST_RANGE) * memory.most_cells), sizeof(uintptr_t));
@@ -179,18 +180,39 @@ static void assert_engine_reaches(const struct problem *p, const struct tp_task 
     const int range = range_of(address);
     struct tp_place place = {.gpu = task->worker};
     if (range >= RING_RANGE) {
-        assert_int_equal((range - RING_RANGE) / 2, task->worker);
+        assert_int_equal((range - RING_RANGE) / 4, task->worker);
         place.memory =
             (range - RING_RANGE) % 2 == TP_RING_PINNED ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
     } else {
-        place = range >= DST_RANGE ? p->request.place[TP_DST][range - DST_RANGE]
-                                   : p->request.place[TP_SRC][range - SRC_RANGE];
+        place = range >= DST_RANGE ? p->item.place[TP_DST][range - DST_RANGE]
+                                   : p->item.place[TP_SRC][range - SRC_RANGE];
     }
     if (task->engine == TP_ENGINE_CPU)
         assert_int_not_equal(place.memory, TP_MEMORY_DEVICE);
     if (task->engine == TP_ENGINE_KERNEL)
         assert_true(place.memory == TP_MEMORY_PINNED ||
                     (place.memory == TP_MEMORY_DEVICE && place.gpu == task->worker));
+}
+
+/* Tiles come in order, each one's tasks together. */
+static void assert_task_is_in_its_tile(const struct problem *p, int32_t index)
+{
+    const struct tp_task *task = &p->plan.tasks[index];
+    const int64_t *grain = p->item.grain;
+    if (grain[TP_ROWS] == 0) {
+        assert_int_equal(task->tile, TP_NONE);
+        return;
+    }
+    int64_t at[TP_AXES];
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const struct tp_run run = task->region.run[axis];
+        at[axis] = run.start / grain[axis];
+        assert_int_equal((run.start + (run.count - 1) * run.stride + run.length - 1) / grain[axis],
+                         at[axis]);
+    }
+    const int64_t tile_rows = tp_ceil_div(p->item.transfer.m, grain[TP_ROWS]);
+    assert_int_equal(task->tile, at[TP_ROWS] + at[TP_COLS] * tile_rows);
+    assert_in_range(task->tile - (index > 0 ? task[-1].tile : 0), 0, 1);
 }
 
 static tp_layout draw_layout(uint64_t *state, int64_t rows)
@@ -219,7 +241,7 @@ static void random_plans_are_sound(void **state)
         /* Large elements make a few of them fill a ring. */
         static const int64_t sizes[] = {8, 24, 1024, 4096, 16384};
         struct problem p = {.chunks = (int)random_between(&seed, 0, 4)};
-        tp_transfer *t = &p.transfer;
+        tp_transfer *t = &p.item.transfer;
         t->elem_size = sizes[random_between(&seed, round % 8 ? 2 : 0, COUNT(sizes) - 1)];
         t->m = random_between(&seed, 1, 70);
         t->n = random_between(&seed, 1, 70);
@@ -227,6 +249,10 @@ static void random_plans_are_sound(void **state)
         t->nb = random_between(&seed, 8, 40);
         t->src = draw_layout(&seed, t->m);
         t->dst = draw_layout(&seed, t->op == TP_TRANSPOSE ? t->n : t->m);
+        if (round % 4 == 1) {
+            p.item.grain[TP_ROWS] = random_between(&seed, 9, 70);
+            p.item.grain[TP_COLS] = random_between(&seed, 9, 70);
+        }
         const tp_memory host = (tp_memory)random_between(&seed, 0, TP_MEMORY_PINNED);
         assert_ok(plan_problem(&p, host, (int)random_between(&seed, 1, DEVICES), round % 3));
 
@@ -235,6 +261,7 @@ static void random_plans_are_sound(void **state)
         for (int32_t i = 0; i < p.plan.count; i++) {
             assert_engine_reaches(&p, &p.plan.tasks[i], p.plan.tasks[i].move.src);
             assert_engine_reaches(&p, &p.plan.tasks[i], p.plan.tasks[i].move.dst);
+            assert_task_is_in_its_tile(&p, i);
         }
         longest_route = (int)tp_max(longest_route, p.plan.count / p.plan.pieces);
         tp_plan_release(&p.plan);
@@ -246,7 +273,7 @@ static void random_plans_are_sound(void **state)
 static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
 {
     shape = shape_with_defaults(shape);
-    *p = (struct problem){.transfer = shape_transfer(&shape, SET, NULL, NULL), .chunks = 4};
+    *p = (struct problem){.item.transfer = shape_transfer(&shape, SET, NULL, NULL), .chunks = 4};
     return plan_problem(p, shape.memory, shape.devices, fuse);
 }
 

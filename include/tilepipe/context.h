@@ -40,7 +40,8 @@ typedef struct tp_config {
     int threads;
     /** TILEPIPE_FUSE: false keeps every nb-sized task apart, for traces and tests. */
     bool fuse;
-    /** TILEPIPE_PINNED_MIB: most bytes of pinned staging memory per GPU. */
+    /** TILEPIPE_PINNED_MIB: most bytes of pinned staging memory per GPU. Recordings and captures
+     *  own theirs, and have a second budget of this size and the next. */
     size_t pinned_limit;
     /** TILEPIPE_SCRATCH_MIB: most bytes of scratch memory on each GPU. */
     size_t scratch_limit;
@@ -53,11 +54,12 @@ TP_API tp_status tp_config_init(tp_config *config);
  *  `config` is not kept; NULL means that of tp_config_init(). */
 TP_API tp_status tp_context_create(const tp_config *config, tp_context **context);
 
-/** Gives up a context. It is freed once its last queue is destroyed too. NULL is ignored. */
+/** Gives up a context. It is freed once its queues, tiles and recordings are destroyed too, and the
+ *  graphs that captured its transfers. NULL is ignored. */
 TP_API void tp_context_destroy(tp_context *context);
 
 /** Gives up the default context; its next use reads the environment again. Optional before exit,
- *  but needed, with every queue destroyed, before cudaDeviceReset(). */
+ *  but needed, with all of those destroyed, before cudaDeviceReset(). */
 TP_API void tp_finalize(void);
 
 /** Takes now the threads and staging memory that the first large transfer would wait for. */
@@ -71,9 +73,10 @@ typedef struct tp_context_info {
     bool fuse;
     uint64_t planned_tasks;  /**< Tasks in all the plans that were run so far. */
     uint64_t starpu_tasks;   /**< Codelets that StarPU has run. */
-    uint64_t graph_launches; /**< Plans that were launched as graphs. */
+    uint64_t graph_launches; /**< Plans and recordings that were launched as graphs. */
     size_t pinned_bytes;     /**< Staging memory held now, over all GPUs. */
     size_t scratch_bytes;    /**< Scratch memory held now, over all GPUs. */
+    size_t graph_bytes;      /**< Memory of both kinds set aside for recordings and captures. */
 } tp_context_info;
 
 TP_API tp_status tp_context_describe(tp_context *context, tp_context_info *info);

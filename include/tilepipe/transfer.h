@@ -1,5 +1,5 @@
 /** @file
- * The one operation, dst = op(src), and three ways to start it.
+ * The one operation, dst = op(src), and the ways to start it.
  *
  * A transfer is given one or more queues of one context. It starts after the earlier work of all of
  * them, and their later work starts after it. A device's tasks run on the first queue of that
@@ -14,6 +14,7 @@
 #include <tilepipe/layout.h>
 #include <tilepipe/memory.h>
 #include <tilepipe/queue.h>
+#include <tilepipe/tiles.h>
 
 #include <stdio.h>
 
@@ -23,6 +24,7 @@ extern "C" {
 
 #define TP_MAX_QUEUES (2 * TP_MAX_DEVICES)
 #define TP_MAX_TASKS (1 << 20)
+#define TP_MAX_BATCH (1 << 16)
 
 typedef enum tp_op { TP_COPY, TP_TRANSPOSE } tp_op;
 
@@ -35,6 +37,7 @@ typedef struct tp_transfer {
     /** Lets each queue's tasks start after that queue's earlier work alone, which saves a few
      *  microseconds. The transfer still ends before the later work of all of them. */
     bool starts_per_queue;
+    tp_tiles *tiles; /**< Through which single tiles are waited for or held back; or NULL. */
 } tp_transfer;
 
 /** Checks a transfer's sizes, cycles and leading dimensions, so that buffers can be sized from them
@@ -62,6 +65,12 @@ TP_API tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const
  *  covers what was queued in between. */
 TP_API tp_status tp_transfer_enqueue(const tp_transfer *transfer, tp_queue *const queues[],
                                      int count, tp_handle *handle);
+
+/** Submits `transfer_count` transfers as one. Those that share bytes, which one of them writes,
+ * keep their order; the others run side by side, and small ones are fused into one kernel. If one
+ * is refused, none runs. */
+TP_API tp_status tp_transfer_submit_batch(const tp_transfer transfers[], int transfer_count,
+                                          tp_queue *const queues[], int count, tp_handle *handle);
 
 typedef enum tp_plan_format { TP_PLAN_TEXT, TP_PLAN_GRAPHVIZ } tp_plan_format;
 

@@ -1,79 +1,13 @@
 /* The CUDA runtime is linked statically, so its last-error slot is ours alone: the caller's pending
  * error is never taken, and ours are never left for the caller. */
-#include "src/device/driver.h"
-
 #include "codelets/kernels.h"
-#include "graphs/status.h"
+#include "src/device/cuda_graph.h"
+#include "src/device/cuda_visit.h"
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
-#include <cuda_runtime_api.h>
 #include <pthread.h>
 #include <string.h>
-
-static tp_status checked(cudaError_t error, const char *doing)
-{
-    if (error == cudaSuccess)
-        return TP_OK;
-    tp_status status = TP_ERROR_DEVICE;
-    if (error == cudaErrorMemoryAllocation)
-        status = TP_ERROR_MEMORY;
-    else if (error == cudaErrorStreamCaptureImplicit)
-        status = TP_ERROR_CAPTURE;
-    return tp_fail(status, "CUDA failed while %s: %s", doing, cudaGetErrorString(error));
-}
-
-/* The thread's CUDA state that a call changes and puts back. */
-struct visit {
-    int home_gpu; /* or TP_NONE if it was not left */
-    bool relaxed;
-    enum cudaStreamCaptureMode home_mode;
-    cudaError_t error;
-};
-
-static struct visit visit_gpu(int gpu)
-{
-    struct visit visit = {.home_gpu = TP_NONE};
-    int current = gpu;
-    if (gpu != TP_NONE)
-        visit.error = cudaGetDevice(&current);
-    if (visit.error == cudaSuccess && current != gpu) {
-        visit.error = cudaSetDevice(gpu);
-        visit.home_gpu = current;
-    }
-    return visit;
-}
-
-/* Allocating, waiting and querying would spoil any thread's global capture in the default mode. */
-static struct visit visit_relaxed(int gpu)
-{
-    struct visit visit = visit_gpu(gpu);
-    visit.home_mode = cudaStreamCaptureModeRelaxed;
-    visit.relaxed = cudaThreadExchangeStreamCaptureMode(&visit.home_mode) == cudaSuccess;
-    return visit;
-}
-
-static tp_status leave(struct visit *visit, cudaError_t error, const char *doing)
-{
-    if (visit->relaxed)
-        cudaThreadExchangeStreamCaptureMode(&visit->home_mode);
-    if (visit->home_gpu != TP_NONE)
-        cudaSetDevice(visit->home_gpu);
-    return checked(error, doing);
-}
-
-/* The body of a function that makes one CUDA call during a visit. */
-#define RETURN_VISITING(arrival, call, doing) \
-    struct visit visit = (arrival);           \
-    return leave(&visit, visit.error == cudaSuccess ? (call) : visit.error, (doing))
-
-/* A stream knows its GPU, but the default streams' handles mean those of the current one. */
-static int gpu_to_visit(struct tp_stream stream)
-{
-    const bool is_default =
-        !stream.handle || stream.handle == cudaStreamLegacy || stream.handle == cudaStreamPerThread;
-    return is_default ? stream.gpu : TP_NONE;
-}
 
 /* The runtime lacks these. They are looked up, so that the library loads where no driver is. */
 static PFN_cuPointerGetAttributes_v7000 get_pointer_attributes;
@@ -363,72 +297,6 @@ static tp_status call(struct tp_stream stream, tp_callback *callback, void *argu
                     "queueing a host function");
 }
 
-static tp_status launch(struct tp_stream stream, struct tp_graph *graph)
-{
-    RETURN_VISITING(visit_relaxed(stream.gpu),
-                    cudaGraphLaunch((cudaGraphExec_t)graph, stream.handle), "launching a graph");
-}
-
-static tp_status capture_begin(struct tp_stream stream)
-{
-    RETURN_VISITING(visit_gpu(stream.gpu),
-                    cudaStreamBeginCapture(stream.handle, cudaStreamCaptureModeRelaxed),
-                    "beginning a capture");
-}
-
-static cudaError_t give_to_capture(cudaStream_t stream, cudaUserObject_t object)
-{
-    enum cudaStreamCaptureStatus status;
-    cudaGraph_t graph = NULL;
-#if CUDART_VERSION >= 13000
-    const cudaError_t error =
-        cudaStreamGetCaptureInfo(stream, &status, NULL, &graph, NULL, NULL, NULL);
-#else
-    const cudaError_t error = cudaStreamGetCaptureInfo(stream, &status, NULL, &graph, NULL, NULL);
-#endif
-    return error == cudaSuccess ? cudaGraphRetainUserObject(graph, object, 1, 0) : error;
-}
-
-static tp_status capture_keep(struct tp_stream stream, tp_callback *let_go, void *argument)
-{
-    cudaUserObject_t object;
-    cudaError_t error =
-        cudaUserObjectCreate(&object, argument, let_go, 1, cudaUserObjectNoDestructorSync);
-    if (error == cudaSuccess) {
-        error = give_to_capture(stream.handle, object);
-        cudaUserObjectRelease(object, 1);
-    } else {
-        let_go(argument);
-    }
-    return checked(error, "tying memory to a graph");
-}
-
-static cudaError_t instantiate_capture(cudaStream_t stream, struct tp_graph **graph)
-{
-    cudaGraph_t captured = NULL;
-    cudaError_t error = cudaStreamEndCapture(stream, &captured);
-    if (error == cudaSuccess && graph) {
-        cudaGraphExec_t executable = NULL;
-        error = cudaGraphInstantiate(&executable, captured, 0);
-        *graph = (struct tp_graph *)executable;
-    }
-    if (captured)
-        cudaGraphDestroy(captured);
-    return graph ? error : cudaSuccess;
-}
-
-static tp_status capture_end(struct tp_stream stream, struct tp_graph **graph)
-{
-    RETURN_VISITING(visit_relaxed(stream.gpu), instantiate_capture(stream.handle, graph),
-                    "making a graph");
-}
-
-static void graph_destroy(struct tp_graph *graph)
-{
-    struct visit visit = visit_relaxed(TP_NONE);
-    leave(&visit, cudaGraphExecDestroy((cudaGraphExec_t)graph), "destroying a graph");
-}
-
 static const struct tp_driver driver = {
     .version = TP_CUDA_VERSION,
     .count = count,
@@ -454,11 +322,15 @@ static const struct tp_driver driver = {
     .kernel = kernel,
     .fill = fill,
     .call = call,
-    .launch = launch,
-    .capture_begin = capture_begin,
-    .capture_keep = capture_keep,
-    .capture_end = capture_end,
-    .graph_destroy = graph_destroy,
+    .launch = tp_cuda_launch,
+    .capture_begin = tp_cuda_capture_begin,
+    .capture_id = tp_cuda_capture_id,
+    .record_at_launch = tp_cuda_record_at_launch,
+    .await_at_launch = tp_cuda_await_at_launch,
+    .capture_keep = tp_cuda_capture_keep,
+    .capture_end = tp_cuda_capture_end,
+    .capture_graft = tp_cuda_capture_graft,
+    .graph_destroy = tp_cuda_graph_destroy,
 };
 
 const struct tp_driver *const tp_cuda_driver = &driver;

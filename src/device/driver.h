@@ -23,6 +23,14 @@ enum tp_stream_kind {
 
 struct tp_graph;
 
+/* Where a node goes in a CUDA graph of the caller's. */
+struct tp_graft {
+    struct CUgraph_st *parent;
+    struct CUgraphNode_st *const *after;
+    size_t count;
+    struct CUgraphNode_st *node; /* once it is there */
+};
+
 /* A word of pinned memory that a stream writes, or waits on. */
 typedef _Atomic uint32_t tp_signal;
 
@@ -67,10 +75,18 @@ struct tp_driver {
     tp_status (*launch)(struct tp_stream stream, struct tp_graph *graph);
 
     tp_status (*capture_begin)(struct tp_stream stream);
+    /* Tells one capture from all others; 0 if the stream is in none of the caller's. */
+    tp_status (*capture_id)(struct tp_stream stream, uint64_t *id);
+    /* In a capture, `record` and `await` only make edges. These two use the event itself, as if
+     * they were called at each launch. */
+    tp_status (*record_at_launch)(struct tp_stream stream, tp_event *event);
+    tp_status (*await_at_launch)(struct tp_stream stream, tp_event *event);
     /* Calls `release` once the graph being captured can no longer run, or at once on failure. */
     tp_status (*capture_keep)(struct tp_stream stream, tp_callback *release, void *argument);
     /* With `graph` NULL, the capture is thrown away. */
     tp_status (*capture_end)(struct tp_stream stream, struct tp_graph **graph);
+    /* Ends the capture as a child of the caller's graph. NULL for host devices. */
+    tp_status (*capture_graft)(struct tp_stream stream, struct tp_graft *graft);
     /* Launches that are in flight still finish. */
     void (*graph_destroy)(struct tp_graph *graph);
 };

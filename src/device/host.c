@@ -106,6 +106,13 @@ static tp_status call(struct tp_stream stream, tp_callback *callback, void *argu
     return tp_host_enqueue(stream, callback, argument, 0);
 }
 
+static tp_status capture_id(struct tp_stream stream, uint64_t *id)
+{
+    (void)stream;
+    *id = 0;
+    return TP_OK;
+}
+
 const struct tp_driver tp_host_driver = {
     .is_host = true,
     .count = count,
@@ -133,6 +140,9 @@ const struct tp_driver tp_host_driver = {
     .call = call,
     .launch = tp_host_launch,
     .capture_begin = tp_host_capture_begin,
+    .capture_id = capture_id,
+    .record_at_launch = tp_host_record_at_launch,
+    .await_at_launch = tp_host_await_at_launch,
     .capture_keep = tp_host_capture_keep,
     .capture_end = tp_host_capture_end,
     .graph_destroy = tp_host_graph_destroy,

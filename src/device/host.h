@@ -31,6 +31,8 @@ tp_status tp_host_enqueue(struct tp_stream stream, tp_callback *callback, void *
 struct tp_host_call {
     struct tp_host_call *prev, *next;
     tp_callback *callback;
+    /* In a graph, in place of the callback: what to do with the event `argument` at each launch. */
+    tp_status (*at_launch)(struct tp_stream stream, tp_event *event);
     void *argument;
     max_align_t copied[];
 };
@@ -46,6 +48,8 @@ tp_status tp_host_launch(struct tp_stream stream, struct tp_graph *graph);
 void tp_host_graph_destroy(struct tp_graph *graph);
 
 tp_status tp_host_capture_begin(struct tp_stream stream);
+tp_status tp_host_record_at_launch(struct tp_stream stream, tp_event *event);
+tp_status tp_host_await_at_launch(struct tp_stream stream, tp_event *event);
 tp_status tp_host_capture_keep(struct tp_stream stream, tp_callback *release, void *argument);
 tp_status tp_host_capture_end(struct tp_stream origin, struct tp_graph **graph);
 

@@ -15,6 +15,7 @@ struct tp_host_call *tp_host_call_create(tp_callback *callback, void *argument, 
     struct tp_host_call *call = malloc(sizeof *call + bytes);
     if (call) {
         call->callback = callback;
+        call->at_launch = NULL;
         call->argument = bytes > 0 ? memcpy(call->copied, argument, bytes) : argument;
     }
     return call;
@@ -44,9 +45,10 @@ tp_status tp_host_graph_keep(struct tp_graph *graph, tp_callback *release, void 
     return TP_OK;
 }
 
-static void run_calls(const struct tp_host_call *calls)
+/* Stops at a call that is made at launch. */
+static void run_calls(void *first)
 {
-    for (const struct tp_host_call *call = calls; call; call = call->next)
+    for (const struct tp_host_call *call = first; call && call->callback; call = call->next)
         call->callback(call->argument);
 }
 
@@ -69,18 +71,24 @@ void tp_host_graph_destroy(struct tp_graph *graph)
     free(graph);
 }
 
-static void run_graph(void *argument)
+static void end_launch(void *graph)
 {
-    struct tp_graph *graph = argument;
-    run_calls(graph->calls);
     tp_host_graph_destroy(graph);
 }
 
 tp_status tp_host_launch(struct tp_stream stream, struct tp_graph *graph)
 {
+    tp_status status = TP_OK;
+    for (struct tp_host_call *call = graph->calls; call && status == TP_OK; call = call->next) {
+        if (call->at_launch)
+            status = call->at_launch(stream, call->argument);
+        else if (call == graph->calls || call->prev->at_launch)
+            status = tp_host_enqueue(stream, run_calls, call, 0);
+    }
     graph->references++;
-    const tp_status status = tp_host_enqueue(stream, run_graph, graph, 0);
-    if (status != TP_OK)
+    if (tp_host_enqueue(stream, end_launch, graph, 0) != TP_OK) {
+        tp_host_stream_finish(stream, NULL);
         graph->references--;
+    }
     return status;
 }

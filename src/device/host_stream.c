@@ -210,7 +210,7 @@ tp_status tp_host_stream_finish(struct tp_stream stream, bool *done)
     return unlock(status);
 }
 
-/* Only tilepipe can capture a host device's stream, and it never captures a queue's own. */
+/* Only tilepipe can capture a host device's stream, and it never captures a caller's. */
 tp_status tp_host_stream_is_captured(struct tp_stream stream, bool *captured)
 {
     (void)stream;
@@ -286,6 +286,27 @@ tp_status tp_host_capture_begin(struct tp_stream stream)
     pthread_mutex_lock(&lock);
     stream_of(stream)->capture = graph;
     return unlock(graph ? TP_OK : tp_fail_memory("a graph"));
+}
+
+static tp_status add_to_launch(struct tp_stream stream,
+                               tp_status (*action)(struct tp_stream, tp_event *), tp_event *event)
+{
+    struct tp_host_call *call = tp_host_call_create(NULL, event, 0);
+    if (!call)
+        return tp_fail_memory("a graph");
+    call->at_launch = action;
+    tp_host_graph_add(stream_of(stream)->capture, call);
+    return TP_OK;
+}
+
+tp_status tp_host_record_at_launch(struct tp_stream stream, tp_event *event)
+{
+    return add_to_launch(stream, tp_host_record, event);
+}
+
+tp_status tp_host_await_at_launch(struct tp_stream stream, tp_event *event)
+{
+    return add_to_launch(stream, tp_host_await, event);
 }
 
 tp_status tp_host_capture_keep(struct tp_stream stream, tp_callback *release, void *argument)

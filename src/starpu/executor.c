@@ -10,6 +10,7 @@
 #include "src/thread.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -27,10 +28,10 @@ struct seat {
 
 struct tp_starpu_job {
     struct tp_starpu_run run; /* first, so that a run leads to its job */
-    tp_transfer transfer;
     struct seat seats[TP_MAX_QUEUES];
     int predecessors;
     struct tp_starpu_job *prev, *next; /* among the held jobs */
+    struct tp_item items[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -246,12 +247,12 @@ static tp_status wait_in_every_queue(const struct tp_job *job, const uint64_t ti
 
 tp_status tp_starpu_execute(const struct tp_job *bound, bool wait, tp_handle *handle)
 {
-    struct tp_starpu_job *job = calloc(1, sizeof *job);
+    const size_t item_bytes = (size_t)bound->request.item_count * sizeof(struct tp_item);
+    struct tp_starpu_job *job = calloc(1, sizeof *job + item_bytes);
     if (!job)
         return tp_fail_memory("a transfer");
-    job->transfer = *bound->request.transfer;
     job->run.job = *bound;
-    job->run.job.request.transfer = &job->transfer;
+    job->run.job.request.items = memcpy(job->items, bound->request.items, item_bytes);
     job->run.finished = finish;
 
     uint64_t tickets[TP_MAX_QUEUES] = {0};

@@ -1,10 +1,8 @@
 #include "src/stream/executor.h"
 
 #include "graphs/tuning.h"
+#include "src/stream/barrier.h"
 #include "src/stream/issue.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* Larger plans gain nothing from a graph, and take long to instantiate. */
 enum { MOST_CACHED_TASKS = 4096 };
@@ -15,60 +13,6 @@ struct execution {
     enum tp_return when;
     bool done; /* every task was seen to finish */
 };
-
-static int by_address(const void *left, const void *right)
-{
-    const uintptr_t a = (uintptr_t) * (tp_queue *const *)left;
-    const uintptr_t b = (uintptr_t) * (tp_queue *const *)right;
-    return (a > b) - (a < b);
-}
-
-/* In one order for all threads, so that they cannot deadlock. */
-static void lock_queues(const struct tp_job *job)
-{
-    tp_queue *sorted[TP_MAX_QUEUES];
-    memcpy((void *)sorted, (const void *)job->queues,
-           (size_t)job->queue_count * sizeof(tp_queue *));
-    qsort((void *)sorted, (size_t)job->queue_count, sizeof(tp_queue *), by_address);
-    for (int q = 0; q < job->queue_count; q++)
-        pthread_mutex_lock(&sorted[q]->issue_lock);
-}
-
-static void unlock_queues(const struct tp_job *job)
-{
-    for (int q = 0; q < job->queue_count; q++)
-        pthread_mutex_unlock(&job->queues[q]->issue_lock);
-}
-
-static bool has_tasks(const struct tp_job *job, int queue)
-{
-    return queue < job->request.worker_count && tp_job_has_tasks_for(job, queue);
-}
-
-/* Makes the hub wait for the other queues, or only for those with tasks. */
-static tp_status gather(const struct execution *run, bool all)
-{
-    const struct tp_job *job = run->job;
-    for (int q = 1; q < job->queue_count; q++)
-        if (all || has_tasks(job, q))
-            TP_TRY(tp_lanes_order(&job->queues[q]->lanes, run->driver, job->queues[q]->stream,
-                                  job->queues[0]->stream));
-    return TP_OK;
-}
-
-/* Makes the other queues, or only those with tasks, wait for the hub. */
-static tp_status scatter(const struct execution *run, bool all)
-{
-    const struct tp_job *job = run->job;
-    const tp_queue *hub = job->queues[0];
-    if (all ? job->queue_count == 1 : job->plan.workers <= 1)
-        return TP_OK;
-    TP_TRY(run->driver->record(hub->stream, hub->lanes.fence));
-    for (int q = 1; q < job->queue_count; q++)
-        if (all || has_tasks(job, q))
-            TP_TRY(run->driver->await(job->queues[q]->stream, hub->lanes.fence));
-    return TP_OK;
-}
 
 static tp_status wait_for_hub(const struct execution *run)
 {
@@ -91,8 +35,10 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     const bool has_several_tasks = plan->count > __builtin_popcount(plan->workers);
     const bool gains = has_several_tasks && !touches_pageable(plan) &&
                        plan->count <= MOST_CACHED_TASKS && plan->pieces > 1;
+    /* Tables and tiles' events are not in the tasks, by which a graph is found again. */
+    const bool can_cache = job->request.item_count == 1 && !plan->has_tiles && !plan->lacks_staging;
     *cached = NULL;
-    if (job->captured || plan->lacks_staging || !(gains || is_graph_executor(job)))
+    if (tp_job_is_captured(job) || !can_cache || !(gains || is_graph_executor(job)))
         return TP_OK;
     return tp_graph_cache_find(&job->queues[0]->graphs, job, is_graph_executor(job), cached);
 }
@@ -119,26 +65,26 @@ static bool queues_are_idle(const struct execution *run)
 static enum tp_cpu_tasks place_cpu_tasks(const struct execution *run)
 {
     const struct tp_job *job = run->job;
-    if (job->captured)
+    if (tp_job_is_captured(job))
         return TP_CPU_IN_GRAPH;
-    if (!touches_pageable(&job->plan) || (is_graph_executor(job) && !job->plan.lacks_staging))
+    if (!touches_pageable(&job->plan) || job->plan.has_tiles ||
+        (is_graph_executor(job) && !job->plan.lacks_staging))
         return TP_CPU_IN_STREAM;
     const bool may_block = run->when != TP_RETURN_AT_ONCE || job->plan.lacks_staging;
-    const bool is_brief =
-        tp_transfer_bytes(job->request.transfer) <= TP_STAGE_AT_ONCE_BYTES && job->request.fuse;
+    const bool is_brief = job->request.bytes <= TP_STAGE_AT_ONCE_BYTES && job->request.fuse;
     return may_block || (is_brief && queues_are_idle(run)) ? TP_CPU_NOW : TP_CPU_IN_STREAM;
 }
 
-static tp_status stage_now(struct execution *run)
+/* Earlier work may still be writing a source that the CPU or the driver is about to read. */
+static tp_status wait_for_sources(const struct execution *run)
 {
-    struct tp_job *job = run->job;
-    const struct tp_plan *plan = &job->plan;
-    /* Earlier work may still be writing the source, and the pool should not spin while it runs. */
-    if (plan->cpu_reads || plan->lacks_staging || plan->pieces > 1)
-        TP_TRY(wait_for_hub(run));
-
-    TP_TRY(tp_issue_plan(job, TP_CPU_NOW));
-    run->done = !plan->device_writes;
+    const struct tp_job *job = run->job;
+    TP_TRY(wait_for_hub(run));
+    for (int32_t t = 0; job->plan.has_tiles && t < job->plan.count; t++) {
+        tp_event *gate = tp_job_gate(job, &job->plan.tasks[t]);
+        if (gate)
+            TP_TRY(run->driver->event_finish(gate, NULL));
+    }
     return TP_OK;
 }
 
@@ -148,12 +94,21 @@ static tp_status issue_tasks(struct execution *run, enum tp_cpu_tasks cpu_tasks)
     TP_TRY(find_graphs(run->job, &cached));
     if (cached)
         return launch_graphs(run, cached);
-    return cpu_tasks == TP_CPU_NOW ? stage_now(run) : tp_issue_plan(run->job, cpu_tasks);
+
+    /* A download waits too if it has several pieces, so that the pool does not spin meanwhile. */
+    const struct tp_plan *plan = &run->job->plan;
+    if ((cpu_tasks == TP_CPU_NOW && (plan->cpu_reads || plan->pieces > 1)) ||
+        (cpu_tasks != TP_CPU_IN_GRAPH && plan->lacks_staging))
+        TP_TRY(wait_for_sources(run));
+    TP_TRY(tp_issue_plan(run->job, cpu_tasks));
+    run->done = cpu_tasks == TP_CPU_NOW && !plan->device_writes;
+    return TP_OK;
 }
 
 static bool can_start_per_queue(const struct tp_job *job)
 {
-    return job->request.transfer->starts_per_queue && !touches_pageable(&job->plan) &&
+    return job->request.item_count == 1 && job->request.items->transfer.starts_per_queue &&
+           !touches_pageable(&job->plan) &&
            __builtin_popcount(job->plan.workers) == job->queue_count;
 }
 
@@ -161,16 +116,12 @@ static bool can_start_per_queue(const struct tp_job *job)
 static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks cpu_tasks,
                                         bool will_wait)
 {
-    if (!can_start_per_queue(run->job)) {
-        TP_TRY(gather(run, true));
-        TP_TRY(scatter(run, false));
-    }
-    if (run->job->plan.count > 0)
+    const struct tp_job *job = run->job;
+    if (!can_start_per_queue(job))
+        TP_TRY(tp_barrier(job, TP_ALL_QUEUES, job->plan.workers));
+    if (job->plan.count > 0)
         TP_TRY(issue_tasks(run, cpu_tasks));
-    if (run->done || will_wait)
-        return TP_OK;
-    TP_TRY(gather(run, false));
-    return scatter(run, true);
+    return run->done || will_wait ? TP_OK : tp_barrier(job, job->plan.workers, TP_ALL_QUEUES);
 }
 
 /* The queue that was given a task last, and so is likely to finish last. */
@@ -199,28 +150,30 @@ static tp_status execute(struct execution *run)
     const struct tp_job *job = run->job;
     const enum tp_cpu_tasks cpu_tasks = place_cpu_tasks(run);
     const bool leaves_pageable_in_use =
-        job->plan.lacks_staging ? cpu_tasks == TP_CPU_NOW
+        cpu_tasks == TP_CPU_NOW ? job->plan.lacks_staging
                                 : cpu_tasks == TP_CPU_IN_STREAM && touches_pageable(&job->plan);
     const bool will_wait =
         run->when == TP_RETURN_DONE || (run->when == TP_RETURN_HOST_FREE && leaves_pageable_in_use);
 
     /* With no barrier, lane or graph, nothing is touched but the queues' streams. */
     const bool has_barrier = job->queue_count > 1 && !(will_wait && can_start_per_queue(job));
-    const bool locks = has_barrier || job->plan.pieces > __builtin_popcount(job->plan.workers) ||
-                       (job->plan.pieces > 1 && job->plan.count > job->plan.pieces) ||
-                       is_graph_executor(job);
+    const bool locks = has_barrier || tp_issue_needs_lanes(&job->plan) || is_graph_executor(job) ||
+                       job->plan.pieces > __builtin_popcount(job->plan.workers);
     if (locks)
-        lock_queues(job);
-    const tp_status status = issue_between_barriers(run, cpu_tasks, will_wait);
+        tp_lock_queues(job);
+    tp_status status = issue_between_barriers(run, cpu_tasks, will_wait);
     if (locks)
-        unlock_queues(job);
+        tp_unlock_queues(job);
+    if (status == TP_OK && job->plan.has_tiles)
+        status = tp_tiles_arm(job->request.items, job->request.item_count,
+                              job->capture == TP_CAPTURED_BY_CALLER ? job->queues[0] : NULL);
 
     if (status == TP_OK && !run->done && job->plan.count > 0)
-        tp_beacon_expect(last_queue(job), tp_transfer_bytes(job->request.transfer));
+        tp_beacon_expect(last_queue(job), job->request.bytes);
     if (status == TP_OK)
         return will_wait && !run->done ? wait_for_workers(run) : TP_OK;
     /* The caller gets no handle, so its buffers must be free on return. */
-    if (!job->captured)
+    if (!tp_job_is_captured(job))
         wait_for_workers(run);
     return status;
 }
@@ -238,11 +191,13 @@ void tp_stream_hand_out(tp_queue *queue, enum tp_return when, tp_handle *handle)
 /* Threads take some 40 us to wake, which is best spent planning. */
 static void wake_pool_early(const struct tp_job *job, enum tp_return when)
 {
-    const int64_t bytes = tp_transfer_bytes(job->request.transfer);
-    const bool is_pageable = job->request.place[TP_SRC][0].memory == TP_MEMORY_PAGEABLE ||
-                             job->request.place[TP_DST][0].memory == TP_MEMORY_PAGEABLE;
-    if (is_pageable && bytes >= TP_WAKE_BYTES && !job->captured &&
-        (when != TP_RETURN_AT_ONCE || bytes <= TP_STAGE_AT_ONCE_BYTES))
+    const int64_t bytes = job->request.bytes;
+    if (bytes < TP_WAKE_BYTES || tp_job_is_captured(job))
+        return;
+    const struct tp_item *first = job->request.items;
+    const bool is_pageable = first->place[TP_SRC][0].memory == TP_MEMORY_PAGEABLE ||
+                             first->place[TP_DST][0].memory == TP_MEMORY_PAGEABLE;
+    if (is_pageable && (when != TP_RETURN_AT_ONCE || bytes <= TP_STAGE_AT_ONCE_BYTES))
         tp_pool_wake(&job->context->pool);
 }
 
@@ -259,11 +214,11 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
     tp_job_release(job, !run.done);
     TP_TRY(status);
 
-    if (!job->captured && !run.done) {
+    if (!tp_job_is_captured(job) && !run.done) {
         for (int q = 0; q < job->queue_count; q++)
             tp_stream_hand_out(job->queues[q], when, q == 0 ? handle : NULL);
     } else if (handle) {
-        *handle = (tp_handle){.refusal = job->captured ? TP_ERROR_CAPTURE : TP_OK};
+        *handle = (tp_handle){.refusal = tp_job_is_captured(job) ? TP_ERROR_CAPTURE : TP_OK};
     }
     return TP_OK;
 }

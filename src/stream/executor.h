@@ -11,7 +11,7 @@ enum tp_return {
     TP_RETURN_DONE,
 };
 
-/* Takes a job that is bound but not planned. `handle` may be NULL. */
+/* Takes a job that has its transfers but no plan. `handle` may be NULL. */
 tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *handle);
 
 /* Counts a transfer as in flight in the queue's stream. `handle` may be NULL. */

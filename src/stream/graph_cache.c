@@ -16,15 +16,16 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static uint64_t fingerprint(const struct tp_job *job)
 {
     const struct tp_plan_request *request = &job->request;
+    const struct tp_item *item = request->items;
     const struct tp_move *first = &job->plan.tasks[0].move;
     const struct tp_move *last = &job->plan.tasks[job->plan.count - 1].move;
     uint64_t hash = mix(mix(mix(1, first->src), last->dst), (uint64_t)tp_move_bytes(last));
-    hash = mix(mix(hash, (uint64_t)request->transfer->m), (uint64_t)request->transfer->n);
+    hash = mix(mix(hash, (uint64_t)item->transfer.m), (uint64_t)item->transfer.n);
     for (int w = 0; w < request->worker_count; w++)
         hash = mix(hash, (uint64_t)request->workers[w].gpu);
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
-        for (int p = 0; p < tp_layout_parts(tp_side_layout(request->transfer, side)); p++)
-            hash = mix(hash, request->place[side][p].allocation);
+        for (int p = 0; p < tp_layout_parts(tp_side_layout(&item->transfer, side)); p++)
+            hash = mix(hash, item->place[side][p].allocation);
     return hash;
 }
 

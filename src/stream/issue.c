@@ -14,8 +14,7 @@ struct holding {
 struct worker {
     struct tp_relay *relay;
     struct tp_signals *signals;
-    uint32_t
-        unawaited[TP_RING_MAX_SLOTS]; /* a signal of the relay's that no task waits for, or 0 */
+    int32_t unawaited[TP_PINNED_SLOTS]; /* a task of the relay's that no stream waits for yet */
 };
 
 struct issuer {
@@ -95,7 +94,6 @@ static tp_status put_on_stream(const struct issuer *issuer, const struct tp_task
         issuer, stream, (struct host_function){run_host_task, run_host_task_once, free}, host_task);
 }
 
-/* A plan of one piece, or one with no edges, needs neither lanes nor events. */
 static tp_status issue_in_order(const struct issuer *issuer)
 {
     for (int32_t t = 0; t < issuer->job->plan.count; t++) {
@@ -125,13 +123,28 @@ static void stop_waiting(const struct issuer *issuer, int32_t before)
     }
 }
 
-static tp_status await_relay(const struct issuer *issuer, struct tp_stream stream,
-                             struct worker *worker, int slot)
+static tp_status await_relay(const struct issuer *issuer, struct tp_stream stream, int32_t index)
 {
-    TP_TRY(issuer->driver->await_signal(stream, &worker->signals->to_device[slot],
-                                        worker->unawaited[slot]));
-    worker->unawaited[slot] = 0;
-    return TP_OK;
+    struct worker *worker = &issuer->workers[issuer->tasks[index].worker];
+    const int slot = tp_pinned_slot(issuer->tasks, index);
+    worker->unawaited[slot] = TP_NONE;
+    return issuer->driver->await_signal(stream, &worker->signals->to_device[slot],
+                                        tp_signal_of(index));
+}
+
+static tp_status order_lanes(const struct issuer *issuer, int worker, int earlier, int later)
+{
+    if (earlier == later)
+        return TP_OK;
+    return tp_lanes_order(lanes_of(issuer, worker), issuer->driver,
+                          lane_stream(issuer, worker, earlier), lane_stream(issuer, worker, later));
+}
+
+static tp_status await_gate(const struct issuer *issuer, struct tp_stream stream, tp_event *gate)
+{
+    const struct tp_driver *driver = issuer->driver;
+    return (issuer->job->capture == TP_CAPTURED_ALONE ? driver->await_at_launch
+                                                      : driver->await)(stream, gate);
 }
 
 static tp_status issue_on_lane(const struct issuer *issuer, int32_t index)
@@ -139,8 +152,11 @@ static tp_status issue_on_lane(const struct issuer *issuer, int32_t index)
     const struct tp_driver *driver = issuer->driver;
     const struct tp_task *task = &issuer->tasks[index];
     const struct tp_step *step = &issuer->schedule->steps[index];
-    struct worker *worker = &issuer->workers[task->worker];
+    const struct worker *worker = &issuer->workers[task->worker];
     const struct tp_stream stream = lane_stream(issuer, task->worker, step->lane);
+    tp_event *gate = tp_job_gate(issuer->job, task);
+    if (gate)
+        TP_TRY(await_gate(issuer, stream, gate));
     for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++) {
         const int32_t before = tp_schedule_event_for(issuer->schedule, index, edge);
         if (before != TP_NONE) {
@@ -149,8 +165,7 @@ static tp_status issue_on_lane(const struct issuer *issuer, int32_t index)
         }
         if (task->after[edge] != TP_NONE &&
             issuer->schedule->steps[task->after[edge]].venue == TP_ON_RELAY)
-            TP_TRY(await_relay(issuer, stream, worker,
-                               tp_pinned_slot(issuer->tasks, task->after[edge])));
+            TP_TRY(await_relay(issuer, stream, task->after[edge]));
     }
     TP_TRY(put_on_stream(issuer, task, stream));
 
@@ -163,13 +178,40 @@ static tp_status issue_on_lane(const struct issuer *issuer, int32_t index)
     return driver->record(stream, issuer->held[index].event);
 }
 
-static void add_to_relay(const struct issuer *issuer, int32_t index)
+/* A pack cannot wait for an event, so a lane does and then signals. It is not the piece's lane,
+ * where the pack would also wait for the copies before it. */
+static tp_status add_to_relay(const struct issuer *issuer, int32_t index)
 {
     const struct tp_task *task = &issuer->tasks[index];
     struct worker *worker = &issuer->workers[task->worker];
+    tp_event *gate = tp_job_gate(issuer->job, task);
+    if (gate) {
+        const struct tp_stream stream = lane_stream(issuer, task->worker, TP_GATE_LANE);
+        TP_TRY(await_gate(issuer, stream, gate));
+        TP_TRY(issuer->driver->signal(stream, &worker->signals->gates, tp_signal_of(index)));
+        TP_TRY(
+            order_lanes(issuer, task->worker, TP_GATE_LANE, issuer->schedule->steps[index].lane));
+    }
     const int slot = tp_pinned_slot(issuer->tasks, index);
-    tp_relay_add(worker->relay, &task->move, index, slot, tp_awaited_by_cpu(task));
-    worker->unawaited[slot] = tp_signal_of(index);
+    tp_relay_add(worker->relay, &task->move, index, slot, tp_awaited_by_cpu(task), gate != NULL);
+    worker->unawaited[slot] = index;
+    return TP_OK;
+}
+
+/* Gathers the ends of a tile's pieces in one lane, and marks the tile there after the last. */
+static tp_status report_to_tile(const struct issuer *issuer, int32_t index)
+{
+    const struct tp_task *task = &issuer->tasks[index];
+    const struct tp_step *step = &issuer->schedule->steps[index];
+    const int lane = tp_schedule_mark_lane(issuer->schedule, task->worker);
+    const struct tp_stream stream = lane_stream(issuer, task->worker, lane);
+    TP_TRY(order_lanes(issuer, task->worker, step->lane, lane));
+    if (step->venue == TP_ON_RELAY)
+        TP_TRY(await_relay(issuer, stream, index));
+    if (!step->ends_tile)
+        return TP_OK;
+    return tp_tiles_mark(tp_job_tiles(issuer->job, task), task->tile,
+                         issuer->job->queues[task->worker]->device, stream, issuer->job->capture);
 }
 
 /* The calling thread walks the plan with two cursors, one over the tasks that it issues and one
@@ -201,10 +243,9 @@ static tp_status advance_streams(const struct issuer *issuer, struct cursors *at
         at->can_issue = calls++ == MOST_AT_ONCE;
         if (at->can_issue)
             break;
-        if (venue == TP_ON_RELAY)
-            add_to_relay(issuer, at->issued);
-        else
-            TP_TRY(issue_on_lane(issuer, at->issued));
+        TP_TRY((venue == TP_ON_RELAY ? add_to_relay : issue_on_lane)(issuer, at->issued));
+        if (task->tile != TP_NONE && task->slot == TP_NONE)
+            TP_TRY(report_to_tile(issuer, at->issued));
     }
     return TP_OK;
 }
@@ -252,7 +293,9 @@ static tp_status open_worker(const struct issuer *issuer, int w)
     if (issuer->schedule->relayed[w] > 0) {
         static const struct host_function start = {tp_relay_start, tp_relay_start_once,
                                                    tp_relay_release};
-        worker->signals = tp_job_signals(issuer->job, w);
+        worker->signals = issuer->job->signals[w];
+        for (int slot = 0; slot < TP_PINNED_SLOTS; slot++)
+            worker->unawaited[slot] = TP_NONE;
         TP_TRY(tp_relay_create(&issuer->job->context->relays, worker->signals,
                                issuer->schedule->relayed[w], &worker->relay));
         tp_relay_retain(worker->relay);
@@ -260,8 +303,7 @@ static tp_status open_worker(const struct issuer *issuer, int w)
     }
     for (int lane = 0; lane < TP_LANES; lane++)
         if (issuer->schedule->side_lanes[w] & 1U << lane)
-            TP_TRY(tp_lanes_order(lanes_of(issuer, w), issuer->driver, main,
-                                  lane_stream(issuer, w, lane)));
+            TP_TRY(order_lanes(issuer, w, TP_MAIN_LANE, lane));
     return TP_OK;
 }
 
@@ -276,11 +318,10 @@ static tp_status close_worker(const struct issuer *issuer, int w)
     }
     for (int lane = 0; lane < TP_LANES; lane++)
         if (issuer->schedule->side_lanes[w] & 1U << lane)
-            TP_TRY(tp_lanes_order(lanes_of(issuer, w), issuer->driver, lane_stream(issuer, w, lane),
-                                  main));
-    for (int slot = 0; slot < TP_RING_MAX_SLOTS; slot++)
-        if (worker->unawaited[slot] != 0)
-            TP_TRY(await_relay(issuer, main, worker, slot));
+            TP_TRY(order_lanes(issuer, w, lane, TP_MAIN_LANE));
+    for (int slot = 0; worker->relay && slot < TP_PINNED_SLOTS; slot++)
+        if (worker->unawaited[slot] != TP_NONE)
+            TP_TRY(await_relay(issuer, main, worker->unawaited[slot]));
     return TP_OK;
 }
 
@@ -307,7 +348,7 @@ static tp_status issue_pipeline(struct issuer issuer)
 {
     struct tp_schedule schedule;
     struct worker workers[TP_MAX_DEVICES] = {{0}};
-    TP_TRY(tp_schedule_make(&schedule, &issuer.job->plan, issuer.cpu_tasks == TP_CPU_NOW));
+    TP_TRY(tp_schedule_make(&schedule, issuer.job, issuer.cpu_tasks == TP_CPU_NOW));
     issuer.schedule = &schedule;
     issuer.workers = workers;
     issuer.held = calloc((size_t)issuer.job->plan.count, sizeof *issuer.held);
@@ -324,8 +365,7 @@ static tp_status issue(struct tp_job *job, enum tp_cpu_tasks cpu_tasks, int capt
                                   .tasks = job->plan.tasks,
                                   .cpu_tasks = cpu_tasks,
                                   .captured_worker = captured_worker};
-    return job->plan.pieces == 1 || job->plan.pieces == job->plan.count ? issue_in_order(&issuer)
-                                                                        : issue_pipeline(issuer);
+    return tp_issue_needs_lanes(&job->plan) ? issue_pipeline(issuer) : issue_in_order(&issuer);
 }
 
 tp_status tp_issue_plan(struct tp_job *job, enum tp_cpu_tasks cpu_tasks)

@@ -11,9 +11,16 @@ enum tp_cpu_tasks {
     TP_CPU_IN_GRAPH,  /* in the streams' order, whenever the graph being captured runs */
 };
 
+/* One piece, or one transfer's tasks with no edges, go in order on the workers' own streams. */
+static inline bool tp_issue_needs_lanes(const struct tp_plan *plan)
+{
+    return plan->has_tiles ||
+           (plan->pieces > 1 && (plan->count > plan->pieces || plan->has_several_items));
+}
+
 /* Issues after the present work of the workers' streams, and makes their later work wait. Under
- * TP_CPU_NOW, tasks that read the source do not wait for the streams: the caller must have. Unless
- * the plan is a single piece, the caller holds the workers' issue locks. */
+ * TP_CPU_NOW, tasks that read the source do not wait for the streams: the caller must have. If
+ * the plan needs lanes, the caller holds the workers' issue locks. */
 tp_status tp_issue_plan(struct tp_job *job, enum tp_cpu_tasks cpu_tasks);
 
 /* Captures one worker's tasks as a graph, and runs nothing. The caller holds its lock. */

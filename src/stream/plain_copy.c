@@ -12,7 +12,7 @@ static bool uses_plain_streams(const struct tp_settings *settings, enum tp_retur
 
 static bool is_plain(const tp_transfer *transfer, int devices)
 {
-    return tp_transfer_check(transfer) == TP_OK && transfer->op == TP_COPY &&
+    return tp_transfer_check(transfer) == TP_OK && transfer->op == TP_COPY && !transfer->tiles &&
            tp_layout_parts(&transfer->src) == 1 && tp_layout_parts(&transfer->dst) == 1 &&
            (transfer->src.owner[0] != TP_HOST || transfer->dst.owner[0] != TP_HOST) &&
            transfer->m > 0 && transfer->n > 0 &&

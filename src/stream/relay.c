@@ -12,8 +12,8 @@ enum { PATIENCE_NS = 2000000, NAP_US = 100 };
 
 struct leg {
     struct tp_move move;
-    uint32_t awaited, own;    /* signals */
-    struct leg *_Atomic next; /* in its slot */
+    uint32_t awaited, gate, own; /* signals */
+    struct leg *_Atomic next;    /* in its slot */
 };
 
 struct tp_relay {
@@ -21,8 +21,8 @@ struct tp_relay {
     struct tp_signals *signals;
     atomic_int references;
     atomic_bool sealed;
-    struct leg *_Atomic first[TP_RING_MAX_SLOTS];
-    struct leg *last[TP_RING_MAX_SLOTS];
+    struct leg *_Atomic first[TP_PINNED_SLOTS];
+    struct leg *last[TP_PINNED_SLOTS];
 
     /* The thread's own, while the relay runs. */
     struct tp_relay *next;
@@ -31,7 +31,7 @@ struct tp_relay {
         struct leg *_Atomic *leg;
         bool posted;
         struct tp_pool_job job;
-    } cursors[TP_RING_MAX_SLOTS];
+    } cursors[TP_PINNED_SLOTS];
 
     _Atomic int32_t count;
     struct leg legs[];
@@ -50,12 +50,13 @@ void tp_relay_release(void *argument)
 }
 
 void tp_relay_add(struct tp_relay *relay, const struct tp_move *move, int32_t index, int slot,
-                  int32_t after)
+                  int32_t after, bool is_gated)
 {
     struct leg *leg = &relay->legs[relay->count++];
     leg->move = *move;
     leg->awaited = tp_signal_of(after);
     leg->own = tp_signal_of(index);
+    leg->gate = is_gated ? leg->own : 0;
     *(relay->last[slot] ? &relay->last[slot]->next : &relay->first[slot]) = leg;
     relay->last[slot] = leg;
 }
@@ -69,8 +70,9 @@ void tp_relay_start_once(void *argument)
 {
     struct tp_relay *relay = argument;
     struct tp_relay_thread *thread = relay->thread;
-    for (int s = 0; s < TP_RING_MAX_SLOTS; s++)
+    for (int s = 0; s < TP_PINNED_SLOTS; s++)
         relay->signals->to_cpu[s] = relay->signals->to_device[s] = 0;
+    relay->signals->gates = 0;
     tp_pool_wake(thread->pool);
     pthread_mutex_lock(&thread->lock);
     relay->next = thread->arrivals;
@@ -91,12 +93,13 @@ enum state { STALLED, MOVING, ENDED };
 static enum state advance(struct tp_relay *relay, struct tp_relay **link)
 {
     enum state state = STALLED;
-    for (int s = 0; s < TP_RING_MAX_SLOTS; s++) {
+    for (int s = 0; s < TP_PINNED_SLOTS; s++) {
         struct cursor *cursor = &relay->cursors[s];
         struct leg *leg = *cursor->leg;
         if (!leg)
             continue;
-        if (!cursor->posted && relay->signals->to_cpu[s] >= leg->awaited) {
+        if (!cursor->posted && relay->signals->to_cpu[s] >= leg->awaited &&
+            relay->signals->gates >= leg->gate) {
             tp_pool_post(relay->thread->pool, &cursor->job, &leg->move);
             cursor->posted = true;
         }
@@ -131,7 +134,7 @@ static void admit_arrivals(struct tp_relay_thread *thread, struct tp_relay **run
     for (struct tp_relay *relay; (relay = thread->arrivals);) {
         thread->arrivals = relay->next;
         relay->finished = 0;
-        for (int s = 0; s < TP_RING_MAX_SLOTS; s++)
+        for (int s = 0; s < TP_PINNED_SLOTS; s++)
             relay->cursors[s].leg = &relay->first[s];
         LL_PREPEND(*running, relay);
     }
@@ -175,7 +178,7 @@ static void *serve(void *argument)
     admit_arrivals(thread, &running);
     for (struct tp_relay *relay; (relay = running); tp_relay_release(relay)) {
         running = relay->next;
-        for (int s = 0; s < TP_RING_MAX_SLOTS; s++)
+        for (int s = 0; s < TP_PINNED_SLOTS; s++)
             tp_pool_finish(thread->pool, &relay->cursors[s].job);
     }
     return NULL;

@@ -177,7 +177,7 @@ static bool is_all_poison(const char *image, size_t bytes)
     return false;
 }
 
-enum chore { FILL, SPOIL, CHECK };
+enum chore { FILL, SPOIL, CHECK, CHECK_UNTOUCHED };
 
 static bool tend(const struct trial *trial, int device, enum chore chore)
 {
@@ -188,10 +188,11 @@ static bool tend(const struct trial *trial, int device, enum chore chore)
     char *image = is_remote ? trial->image : buffer->start;
 
     bool right;
-    if (chore == CHECK) {
-        right = (!is_remote || raw_copy(image, buffer->start, buffer->bytes)) &&
-                visit_elements(trial, device, image, CHECK_AND_POISON) &&
-                is_all_poison(image, buffer->bytes);
+    if (chore >= CHECK) {
+        right =
+            (!is_remote || raw_copy(image, buffer->start, buffer->bytes)) &&
+            (chore == CHECK_UNTOUCHED || visit_elements(trial, device, image, CHECK_AND_POISON)) &&
+            is_all_poison(image, buffer->bytes);
     } else {
         memset(image, chore == FILL ? SOURCE_PADDING : POISON, buffer->bytes);
         right = chore == SPOIL || visit_elements(trial, device, image, WRITE);
@@ -216,6 +217,11 @@ bool trial_prepare(struct trial *trial, enum direction direction)
 bool trial_check(struct trial *trial, enum direction direction)
 {
     return !raw_has_pending_error() && tend_side(trial, direction == GET, CHECK);
+}
+
+bool trial_is_untouched(const struct trial *trial, enum direction direction)
+{
+    return tend_side(trial, direction == GET, CHECK_UNTOUCHED);
 }
 
 bool trial_run(struct trial *trial, struct magma_api *api, enum interface interface,

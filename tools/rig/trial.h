@@ -42,4 +42,7 @@ bool trial_run(struct trial *trial, struct magma_api *api, enum interface interf
  * Leaves the destination all poison, so that the transfer can be made and checked again. */
 bool trial_check(struct trial *trial, enum direction direction);
 
+/* Whether the destination is all poison, as a preparation or a check leaves it. */
+bool trial_is_untouched(const struct trial *trial, enum direction direction);
+
 #endif

@@ -1,0 +1,118 @@
+#include "graphs/binding.h"
+
+#include "graphs/footprint.h"
+#include "graphs/status.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_same_cycle(tp_cycle a, tp_cycle b)
+{
+    return a.parts == b.parts && (a.parts == 1 || a.block == b.block);
+}
+
+static tp_status check_same_shape(const tp_layout *from, const tp_layout *to)
+{
+    if (from->ld != to->ld)
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "cannot bind another shape: the leading dimension %" PRId64
+                       " would become %" PRId64,
+                       from->ld, to->ld);
+    if (!is_same_cycle(from->rows, to->rows) || !is_same_cycle(from->cols, to->cols) ||
+        memcmp(from->owner, to->owner, (size_t)tp_layout_parts(from) * sizeof *from->owner) != 0)
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "cannot bind another shape: the blocks or their devices differ");
+    return TP_OK;
+}
+
+/* Two matrices can be bound if a copy between them would be valid. */
+static tp_transfer as_copy(const tp_binding *binding)
+{
+    return (tp_transfer){.m = binding->m,
+                         .n = binding->n,
+                         .elem_size = binding->elem_size,
+                         .src = binding->from,
+                         .dst = binding->to};
+}
+
+static tp_status check_binding(const tp_binding *binding, int devices)
+{
+    const tp_transfer copy = as_copy(binding);
+    TP_TRY(tp_transfer_check(&copy));
+    TP_TRY(check_same_shape(&binding->from, &binding->to));
+    return tp_transfer_check_parts(&copy, devices);
+}
+
+struct binder {
+    const tp_binding *bindings;
+    int binding_count;
+    bool *is_used;
+    struct tp_listed_footprint *replaced;
+    size_t replaced_count;
+};
+
+static tp_status repoint(const struct binder *binder, tp_transfer *transfer, enum tp_side side,
+                         int part)
+{
+    const struct tp_footprint recorded = tp_footprint_of(transfer, side, part);
+    struct tp_footprint_search search =
+        tp_footprints_search(binder->replaced, binder->replaced_count, recorded);
+    const struct tp_listed_footprint *old = tp_footprints_next(&search);
+    if (!old)
+        return TP_OK;
+    if (!tp_footprint_contains(&old->footprint, &recorded))
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "cannot bind another shape: a transfer of %" PRId64 " x %" PRId64
+                       " reaches outside the matrix of binding %d",
+                       transfer->m, transfer->n, old->owner);
+    if (tp_footprints_next(&search))
+        return tp_fail(TP_ERROR_ARGUMENT, "two bindings replace the memory at %p",
+                       (void *)recorded.start);
+    char *replacement = binder->bindings[old->owner].to.data[old->part];
+    (side == TP_SRC ? &transfer->src : &transfer->dst)->data[part] =
+        replacement + (recorded.start - old->footprint.start);
+    binder->is_used[old->owner] = true;
+    return TP_OK;
+}
+
+static tp_status apply(struct binder *binder, tp_transfer transfers[], int count)
+{
+    for (int32_t b = 0; b < binder->binding_count; b++) {
+        const tp_transfer copy = as_copy(&binder->bindings[b]);
+        for (int32_t p = 0; p < tp_layout_parts(&copy.src); p++)
+            binder->replaced[binder->replaced_count++] = (struct tp_listed_footprint){
+                .footprint = tp_footprint_of(&copy, TP_SRC, p), .owner = b, .part = p};
+    }
+    tp_footprints_sort(binder->replaced, binder->replaced_count);
+    for (int t = 0; t < count; t++)
+        for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+            for (int p = 0; p < tp_layout_parts(tp_side_layout(&transfers[t], side)); p++)
+                TP_TRY(repoint(binder, &transfers[t], side, p));
+    for (int b = 0; b < binder->binding_count; b++)
+        if (!binder->is_used[b])
+            return tp_fail(TP_ERROR_ARGUMENT, "the recording does not use the matrix of binding %d",
+                           b);
+    return TP_OK;
+}
+
+tp_status tp_bindings_apply(const tp_binding bindings[], int binding_count, int devices,
+                            tp_transfer transfers[], int count)
+{
+    if (binding_count < 1 || !bindings)
+        return tp_fail(TP_ERROR_ARGUMENT, "there is no binding");
+    size_t parts = 1;
+    for (int b = 0; b < binding_count; b++) {
+        TP_TRY(check_binding(&bindings[b], devices));
+        parts += (size_t)tp_layout_parts(&bindings[b].from);
+    }
+    struct binder binder = {.bindings = bindings,
+                            .binding_count = binding_count,
+                            .is_used = calloc((size_t)binding_count, sizeof(bool)),
+                            .replaced = malloc(parts * sizeof(struct tp_listed_footprint))};
+    const tp_status status = binder.is_used && binder.replaced ? apply(&binder, transfers, count)
+                                                               : tp_fail_memory("bindings");
+    free(binder.is_used);
+    free(binder.replaced);
+    return status;
+}

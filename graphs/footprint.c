@@ -1,0 +1,82 @@
+#include "graphs/footprint.h"
+
+#include <stdlib.h>
+
+struct tp_footprint tp_footprint_of(const tp_transfer *transfer, enum tp_side side, int part)
+{
+    const tp_layout *layout = tp_side_layout(transfer, side);
+    const uintptr_t start = (uintptr_t)layout->data[part];
+    const uintptr_t span = (uintptr_t)tp_part_span(transfer, side, part);
+    const uintptr_t pitch = (uintptr_t)layout->ld * (uintptr_t)transfer->elem_size;
+    const bool is_one_run = span <= pitch || span % pitch == 0;
+    return (struct tp_footprint){start, start + span, is_one_run ? span : span % pitch,
+                                 is_one_run ? 0 : pitch};
+}
+
+/* The pitch that describes both, or 0 if there is none. */
+static uintptr_t common_pitch(const struct tp_footprint *a, const struct tp_footprint *b)
+{
+    return a->pitch == 0 ? b->pitch : b->pitch == 0 || b->pitch == a->pitch ? a->pitch : 0;
+}
+
+static bool overlap(const struct tp_footprint *a, const struct tp_footprint *b)
+{
+    const struct tp_footprint *low = a->start <= b->start ? a : b, *high = low == a ? b : a;
+    if (high->start >= low->end || high->start == high->end)
+        return false;
+    const uintptr_t pitch = common_pitch(a, b);
+    if (pitch == 0)
+        return true;
+    const uintptr_t distance = high->start - low->start;
+    const uintptr_t row = distance < pitch ? distance : distance % pitch; /* dividing is slow */
+    return row < low->width || row + high->width > pitch;
+}
+
+bool tp_footprint_contains(const struct tp_footprint *outer, const struct tp_footprint *inner)
+{
+    if (inner->start < outer->start || inner->end > outer->end)
+        return false;
+    return outer->pitch == 0 || common_pitch(outer, inner) == 0 ||
+           (inner->start - outer->start) % outer->pitch + inner->width <= outer->width;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct tp_listed_footprint *a = left, *b = right;
+    return (a->footprint.start > b->footprint.start) - (a->footprint.start < b->footprint.start);
+}
+
+void tp_footprints_sort(struct tp_listed_footprint list[], size_t count)
+{
+    qsort(list, count, sizeof *list, by_start);
+    uintptr_t furthest = 0;
+    for (size_t f = 0; f < count; f++) {
+        if (list[f].footprint.end > furthest)
+            furthest = list[f].footprint.end;
+        list[f].furthest_end = furthest;
+    }
+}
+
+struct tp_footprint_search tp_footprints_search(const struct tp_listed_footprint list[],
+                                                size_t count, struct tp_footprint wanted)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (list[middle].footprint.start < wanted.end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (struct tp_footprint_search){wanted, list, low};
+}
+
+const struct tp_listed_footprint *tp_footprints_next(struct tp_footprint_search *search)
+{
+    while (search->left > 0 && search->list[search->left - 1].furthest_end > search->wanted.start) {
+        const struct tp_listed_footprint *candidate = &search->list[--search->left];
+        if (overlap(&candidate->footprint, &search->wanted))
+            return candidate;
+    }
+    return NULL;
+}

@@ -1,0 +1,41 @@
+/* The bytes that one part of a layout covers, for telling which transfers touch the same memory. */
+#ifndef TP_GRAPHS_FOOTPRINT_H
+#define TP_GRAPHS_FOOTPRINT_H
+
+#include "graphs/layout.h"
+
+/* Runs of `width` bytes, `pitch` apart, from `start` up to `end`. A single run has pitch 0. */
+struct tp_footprint {
+    uintptr_t start, end;
+    uintptr_t width, pitch;
+};
+
+/* Its start is its end if the part holds no element. */
+struct tp_footprint tp_footprint_of(const tp_transfer *transfer, enum tp_side side, int part);
+
+/* This and a search are exact unless the pitches differ; then only starts and ends are compared. */
+bool tp_footprint_contains(const struct tp_footprint *outer, const struct tp_footprint *inner);
+
+/* A footprint in a list that can be searched. */
+struct tp_listed_footprint {
+    struct tp_footprint footprint;
+    int32_t owner, part;    /* the caller's numbers for it */
+    uintptr_t furthest_end; /* of this one and those before it */
+};
+
+/* Makes a list ready to be searched. */
+void tp_footprints_sort(struct tp_listed_footprint list[], size_t count);
+
+struct tp_footprint_search {
+    struct tp_footprint wanted;
+    const struct tp_listed_footprint *list;
+    size_t left;
+};
+
+struct tp_footprint_search tp_footprints_search(const struct tp_listed_footprint list[],
+                                                size_t count, struct tp_footprint wanted);
+
+/* The next one that overlaps what is wanted, or NULL. */
+const struct tp_listed_footprint *tp_footprints_next(struct tp_footprint_search *search);
+
+#endif

@@ -1,0 +1,102 @@
+#include "graphs/order.h"
+
+#include "graphs/arithmetic.h"
+#include "graphs/footprint.h"
+#include "graphs/status.h"
+
+#include <stdlib.h>
+
+/* At worst each transfer is compared with every other. So only this many are compared, and the next
+ * ones come after them all. */
+enum { WINDOW = 4096 };
+
+struct window {
+    const tp_transfer *transfers;
+    struct tp_rank *ranks;
+    struct tp_listed_footprint *writes;
+    size_t write_count;
+};
+
+static void list_writes(struct window *window, int count)
+{
+    for (int32_t t = 0; t < count; t++)
+        for (int p = 0; p < tp_layout_parts(&window->transfers[t].dst); p++)
+            window->writes[window->write_count++] = (struct tp_listed_footprint){
+                .footprint = tp_footprint_of(&window->transfers[t], TP_DST, p), .owner = t};
+    tp_footprints_sort(window->writes, window->write_count);
+}
+
+static uint32_t devices_of(const tp_transfer *transfer)
+{
+    uint32_t devices = 0;
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        const tp_layout *layout = tp_side_layout(transfer, side);
+        for (int p = 0; p < tp_layout_parts(layout); p++)
+            if (layout->owner[p] != TP_HOST && tp_part_span(transfer, side, p) > 0)
+                devices |= 1U << layout->owner[p];
+    }
+    return devices;
+}
+
+static void follow(const struct window *window, int32_t earlier, int32_t later)
+{
+    struct tp_rank *rank = &window->ranks[later];
+    rank->level = (int32_t)tp_max(rank->level, window->ranks[earlier].level + 1);
+    if (rank->follows_other_devices)
+        return;
+    const uint32_t devices = devices_of(&window->transfers[later]);
+    rank->follows_other_devices =
+        devices != devices_of(&window->transfers[earlier]) || __builtin_popcount(devices) > 1;
+}
+
+enum writers { EARLIER, LATER };
+
+/* Orders one side of a transfer against the earlier or the later ones that write there. */
+static void order_against(const struct window *window, int32_t transfer, enum tp_side side,
+                          enum writers writers)
+{
+    const tp_transfer *own = &window->transfers[transfer];
+    for (int p = 0; p < tp_layout_parts(tp_side_layout(own, side)); p++) {
+        struct tp_footprint_search search = tp_footprints_search(
+            window->writes, window->write_count, tp_footprint_of(own, side, p));
+        for (const struct tp_listed_footprint *write; (write = tp_footprints_next(&search));) {
+            if (writers == EARLIER && write->owner < transfer)
+                follow(window, write->owner, transfer);
+            if (writers == LATER && write->owner > transfer)
+                follow(window, transfer, write->owner);
+        }
+    }
+}
+
+/* Returns the first level that is left free. */
+static int32_t order_window(struct window *window, int count, int32_t first_level)
+{
+    list_writes(window, count);
+    for (int32_t t = 0; t < count; t++)
+        window->ranks[t] = (struct tp_rank){first_level, t == 0 && first_level > 0};
+    int32_t last_level = first_level;
+    for (int32_t t = 0; t < count; t++) {
+        order_against(window, t, TP_SRC, EARLIER);
+        order_against(window, t, TP_DST, EARLIER);
+        order_against(window, t, TP_SRC, LATER);
+        last_level = (int32_t)tp_max(last_level, window->ranks[t].level);
+    }
+    return last_level + 1;
+}
+
+tp_status tp_order_transfers(const tp_transfer transfers[], int count, struct tp_rank ranks[])
+{
+    size_t parts = 1;
+    for (int t = 0; t < count; t++)
+        parts += (size_t)tp_layout_parts(&transfers[t].dst);
+    struct tp_listed_footprint *writes = malloc(parts * sizeof *writes);
+    if (!writes)
+        return tp_fail_memory("ordering transfers");
+    int32_t level = 0;
+    for (int first = 0; first < count; first += WINDOW) {
+        struct window window = {&transfers[first], &ranks[first], writes, 0};
+        level = order_window(&window, (int)tp_min(WINDOW, count - first), level);
+    }
+    free(writes);
+    return TP_OK;
+}

@@ -1,0 +1,34 @@
+/* Notes the transfers that a thread makes between the beginning and the end of a recording. */
+#ifndef TP_RECORDER_H
+#define TP_RECORDER_H
+
+#include "src/stream/replay.h"
+
+struct tp_recorder {
+    struct tp_recorder *next; /* among those that are open */
+    pthread_t thread;
+    tp_context *context;
+
+    tp_transfer *transfers; /* each holds a reference to its tiles */
+    int count, capacity;
+    struct tp_device_list list;
+    tp_status refusal; /* of the first transfer that was refused */
+    char cause[TP_MESSAGE_BYTES];
+};
+
+tp_status tp_recorder_open(struct tp_recorder *recorder, tp_context *context);
+
+/* Returns false if it was closed already. Any thread may close it. */
+bool tp_recorder_close(struct tp_recorder *recorder);
+
+/* Frees what a closed recorder has noted. */
+void tp_recorder_release(struct tp_recorder *recorder);
+
+/* Keeps `status` and its message, if it is the first failure. */
+void tp_recorder_refuse(struct tp_recorder *recorder, tp_status status);
+
+/* Notes the transfers, and returns true, if this thread is recording in the queues' context. */
+bool tp_recorder_takes(const tp_transfer transfers[], int transfer_count, tp_queue *const queues[],
+                       int count, tp_handle *handle, tp_status *status);
+
+#endif

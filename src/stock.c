@@ -1,0 +1,126 @@
+#include "src/stock.h"
+
+#include "src/thread.h"
+#include "src/tiles.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+struct kept_tiles {
+    struct kept_tiles *next;
+    tp_tiles *tiles;
+};
+
+struct tp_stock {
+    tp_context *context;
+    struct tp_loan rings[TP_MAX_DEVICES][TP_RING_KINDS][TP_SIDES];
+    struct tp_loan tables;
+    int32_t spare_entries; /* at the end of the last chunk of tables */
+    struct kept_tiles *kept;
+};
+
+tp_status tp_stock_create(tp_context *context, struct tp_stock **stock)
+{
+    *stock = calloc(1, sizeof **stock);
+    if (!*stock)
+        return tp_fail_memory("a graph");
+    (*stock)->context = context;
+    return tp_context_acquire(&context);
+}
+
+static void give_back(struct tp_loan *loan)
+{
+    if (loan->count > 0)
+        tp_loan_return(loan, NULL);
+}
+
+void tp_stock_destroy(struct tp_stock *stock)
+{
+    if (!stock)
+        return;
+    for (int device = 0; device < TP_MAX_DEVICES; device++)
+        for (int kind = 0; kind < TP_RING_KINDS; kind++)
+            for (int side = 0; side < TP_SIDES; side++)
+                give_back(&stock->rings[device][kind][side]);
+    give_back(&stock->tables);
+    while (stock->kept) {
+        struct kept_tiles *kept = stock->kept;
+        stock->kept = kept->next;
+        tp_tiles_destroy(kept->tiles);
+        free(kept);
+    }
+    tp_context_release(stock->context, TP_OK);
+    free(stock);
+}
+
+static void destroy_stock(void *stock)
+{
+    tp_stock_destroy(stock);
+}
+
+/* The stock may be the last to hold its tiles or its context, and freeing those calls the driver.
+ */
+static void destroy_stock_later(void *stock)
+{
+    tp_thread_send_errand(destroy_stock, stock);
+}
+
+tp_status tp_stock_create_in_capture(tp_context *context, struct tp_stream stream,
+                                     struct tp_stock **stock)
+{
+    struct tp_stock *made;
+    tp_thread_expect_errands();
+    TP_TRY(tp_stock_create(context, &made));
+    TP_TRY(context->driver->capture_keep(stream, destroy_stock_later, made));
+    *stock = made;
+    return TP_OK;
+}
+
+/* Returns how many chunks were added. */
+static int top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted)
+{
+    struct tp_loan more = {0};
+    if (loan->count < wanted)
+        tp_arena_lend(arena, NULL, wanted - loan->count, &more);
+    loan->arena = arena;
+    for (int c = 0; c < more.count; c++)
+        loan->chunks[loan->count++] = more.chunks[c];
+    return more.count;
+}
+
+const struct tp_loan *tp_stock_ring(struct tp_stock *stock, int device, struct tp_ring_name name,
+                                    int wanted)
+{
+    struct tp_loan *loan = &stock->rings[device][name.kind][name.far_side];
+    top_up(loan, &stock->context->gpu_of[device]->graph_arena[name.kind], wanted);
+    return loan;
+}
+
+int32_t tp_stock_table(struct tp_stock *stock, int device, struct tp_move **entries)
+{
+    struct tp_loan *tables = &stock->tables;
+    struct tp_arena *arena = &stock->context->gpu_of[device]->graph_arena[TP_RING_PINNED];
+    if (stock->spare_entries < TP_CHUNK_ENTRIES / 4 && tables->count < TP_RING_MAX_CHUNKS &&
+        top_up(tables, arena, tables->count + 1) > 0)
+        stock->spare_entries = TP_CHUNK_ENTRIES;
+    if (tables->count > 0)
+        *entries = tp_chunk_entries(tables->chunks[tables->count - 1]) + TP_CHUNK_ENTRIES -
+                   stock->spare_entries;
+    return stock->spare_entries;
+}
+
+void tp_stock_spend_table(struct tp_stock *stock, int32_t entries)
+{
+    stock->spare_entries -= entries;
+}
+
+tp_status tp_stock_keep_tiles(struct tp_stock *stock, tp_tiles *tiles)
+{
+    struct kept_tiles *kept = malloc(sizeof *kept);
+    if (!kept)
+        return tp_fail_memory("a graph");
+    kept->tiles = tiles;
+    tp_tiles_retain(tiles);
+    LL_PREPEND(stock->kept, kept);
+    return TP_OK;
+}

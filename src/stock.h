@@ -1,0 +1,30 @@
+/* What a graph owns: it may run at any time, so it can share no memory with other transfers.
+ * The plans of one stock must run one after another, because they do share its rings. */
+#ifndef TP_STOCK_H
+#define TP_STOCK_H
+
+#include "src/context.h"
+
+struct tp_stock;
+
+tp_status tp_stock_create(tp_context *context, struct tp_stock **stock);
+
+/* Nothing that uses it may run again. NULL is ignored. */
+void tp_stock_destroy(struct tp_stock *stock);
+
+/* A stock that lasts as long as the graph which is being captured from `stream`. */
+tp_status tp_stock_create_in_capture(tp_context *context, struct tp_stream stream,
+                                     struct tp_stock **stock);
+
+/* The chunks of a ring on `device`, topped up towards `wanted`. There may be more. */
+const struct tp_loan *tp_stock_ring(struct tp_stock *stock, int device, struct tp_ring_name name,
+                                    int wanted);
+
+/* Room for a table; `device` is the same each time. What is then spent of it is the graph's for
+ * good. */
+int32_t tp_stock_table(struct tp_stock *stock, int device, struct tp_move **entries);
+void tp_stock_spend_table(struct tp_stock *stock, int32_t entries);
+
+tp_status tp_stock_keep_tiles(struct tp_stock *stock, tp_tiles *tiles);
+
+#endif

@@ -1,0 +1,201 @@
+#include "src/stream/replay.h"
+
+#include "src/stream/barrier.h"
+#include "src/stream/executor.h"
+#include "src/stream/issue.h"
+
+#include <stdlib.h>
+
+struct stage {
+    struct tp_graph *graphs[TP_MAX_DEVICES]; /* as the devices are listed; NULL for an idle one */
+};
+
+struct tp_replay {
+    const struct tp_driver *driver;
+    const struct tp_batch *batch;
+    struct tp_device_list list;
+    struct tp_stock *stock;
+
+    tp_event *finished;         /* the last launch, which the next must follow to reuse the stock */
+    const tp_queue *last_queue; /* in which that was recorded */
+    int stage_count;
+    struct stage stages[];
+};
+
+static void close_queues(tp_queue *const queues[], int count)
+{
+    for (int q = 0; q < count; q++)
+        tp_queue_close(queues[q]);
+}
+
+/* The caller's streams may be busy, or impossible to capture, so graphs are made on others. */
+static tp_status open_private_job(struct tp_job *job, tp_context *context,
+                                  const struct tp_device_list *list)
+{
+    tp_queue *queues[TP_MAX_DEVICES];
+    int opened = 0;
+    tp_status status = TP_OK;
+    while (opened < list->count && (status = tp_queue_open_private(context, list->devices[opened],
+                                                                   &queues[opened])) == TP_OK)
+        opened++;
+    if (status == TP_OK)
+        status = tp_job_open(job, queues, opened);
+    if (status != TP_OK)
+        close_queues(queues, opened);
+    job->capture = TP_CAPTURED_ALONE;
+    return status;
+}
+
+static bool starts_stage(const struct tp_batch *batch, const struct tp_device_list *list, int level)
+{
+    return level == 0 || (list->count > 1 && batch->levels[level].follows_other_devices);
+}
+
+static tp_status issue_level(const struct tp_batch *batch, int level, struct tp_job *job)
+{
+    tp_batch_assign(batch, level, job);
+    tp_status status = tp_job_plan(job, TP_EXECUTOR_STREAM);
+    if (status == TP_OK)
+        status = tp_issue_plan(job, TP_CPU_IN_GRAPH);
+    tp_job_release(job, false);
+    return status;
+}
+
+/* Captures the stage that starts at `*level`, and steps past it. */
+static tp_status capture_stage(struct tp_replay *replay, struct tp_job *job, int *level)
+{
+    const struct tp_driver *driver = replay->driver;
+    struct stage *stage = &replay->stages[replay->stage_count++];
+    int begun = 0;
+    tp_status status = TP_OK;
+    while (begun < job->queue_count &&
+           (status = driver->capture_begin(job->queues[begun]->stream)) == TP_OK)
+        begun++;
+
+    uint32_t busy = 0;
+    for (bool more = true; more && status == TP_OK;) {
+        status = issue_level(replay->batch, (*level)++, job);
+        busy |= job->plan.workers;
+        more = *level < replay->batch->level_count &&
+               !starts_stage(replay->batch, &replay->list, *level);
+    }
+    for (int w = 0; w < begun; w++) {
+        struct tp_graph **graph = status == TP_OK && busy >> w & 1 ? &stage->graphs[w] : NULL;
+        status = tp_first_failure(status, driver->capture_end(job->queues[w]->stream, graph));
+    }
+    return status;
+}
+
+static tp_status capture(struct tp_replay *replay, tp_context *context)
+{
+    TP_TRY(tp_stock_create(context, &replay->stock));
+    TP_TRY(replay->driver->event_create(context->gpu_of[replay->list.devices[0]]->ordinal, false,
+                                        &replay->finished));
+    struct tp_job job;
+    TP_TRY(open_private_job(&job, context, &replay->list));
+    job.stock = replay->stock;
+    tp_status status = TP_OK;
+    for (int level = 0; status == TP_OK && level < replay->batch->level_count;)
+        status = capture_stage(replay, &job, &level);
+    close_queues(job.queues, job.queue_count);
+    return status;
+}
+
+tp_status tp_replay_create(tp_context *context, const struct tp_batch *batch,
+                           const struct tp_device_list *list, struct tp_replay **replay)
+{
+    size_t stages = 0;
+    for (int level = 0; level < batch->level_count; level++)
+        stages += starts_stage(batch, list, level);
+    struct tp_replay *made = calloc(1, sizeof *made + stages * sizeof(struct stage));
+    if (!made)
+        return tp_fail_memory("a recording");
+    made->driver = context->driver;
+    made->batch = batch;
+    made->list = *list;
+    const tp_status status = capture(made, context);
+    if (status == TP_OK)
+        *replay = made;
+    else
+        tp_replay_destroy(made);
+    return status;
+}
+
+void tp_replay_destroy(struct tp_replay *replay)
+{
+    if (!replay)
+        return;
+    if (replay->finished) {
+        replay->driver->event_finish(replay->finished, NULL);
+        replay->driver->event_destroy(replay->finished);
+    }
+    for (int s = 0; s < replay->stage_count; s++)
+        for (int w = 0; w < replay->list.count; w++)
+            if (replay->stages[s].graphs[w])
+                replay->driver->graph_destroy(replay->stages[s].graphs[w]);
+    tp_stock_destroy(replay->stock);
+    free(replay);
+}
+
+static tp_status launch_stages(struct tp_replay *replay, const struct tp_job *job)
+{
+    const struct tp_driver *driver = replay->driver;
+    const struct tp_device_list *list = &replay->list;
+    const tp_queue *first = tp_job_queue_of(job, list->devices[0]);
+    if (replay->last_queue != first)
+        TP_TRY(driver->await(first->stream, replay->finished));
+    for (int s = 0; s < replay->stage_count; s++) {
+        TP_TRY(tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES));
+        for (int w = 0; w < list->count; w++)
+            if (replay->stages[s].graphs[w])
+                TP_TRY(driver->launch(tp_job_queue_of(job, list->devices[w])->stream,
+                                      replay->stages[s].graphs[w]));
+    }
+    TP_TRY(tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES));
+    replay->last_queue = first;
+    return driver->record(first->stream, replay->finished);
+}
+
+tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, tp_handle *handle)
+{
+    for (int q = 0; q < job->queue_count; q++)
+        tp_queue_settle(job->queues[q]);
+    tp_lock_queues(job);
+    const tp_status status = launch_stages(replay, job);
+    tp_unlock_queues(job);
+    if (status != TP_OK)
+        return tp_job_abandon(job, status);
+
+    job->context->graph_launches++;
+    for (int q = 0; q < job->queue_count; q++)
+        tp_stream_hand_out(job->queues[q], TP_RETURN_AT_ONCE, q == 0 ? handle : NULL);
+    return replay->batch->has_tiles ? tp_tiles_arm(replay->batch->items, replay->batch->count, NULL)
+                                    : TP_OK;
+}
+
+static tp_status capture_child(const struct tp_batch *batch, struct tp_job *job,
+                               struct tp_graft *graft)
+{
+    const struct tp_driver *driver = job->context->driver;
+    const struct tp_stream origin = job->queues[0]->stream;
+    TP_TRY(driver->capture_begin(origin));
+    tp_status status = tp_barrier(job, 0, TP_ALL_QUEUES);
+    if (status == TP_OK)
+        status = tp_batch_submit(batch, job, NULL);
+    if (status == TP_OK)
+        return driver->capture_graft(origin, graft);
+    driver->capture_end(origin, NULL);
+    return status;
+}
+
+tp_status tp_replay_graft(tp_context *context, const struct tp_batch *batch,
+                          const struct tp_device_list *list, struct tp_graft *graft)
+{
+    if (!context->driver->capture_graft)
+        return tp_fail(TP_ERROR_ARGUMENT, "a recording on host devices cannot join a CUDA graph");
+    struct tp_job job;
+    TP_TRY(open_private_job(&job, context, list));
+    const tp_status status = capture_child(batch, &job, graft);
+    close_queues(job.queues, job.queue_count);
+    return status;
+}

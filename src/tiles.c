@@ -1,0 +1,264 @@
+#include "src/tiles.h"
+
+#include "src/context.h"
+#include "src/queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A device's events for one tile, each made when it is first recorded. */
+enum mark_kind {
+    REAL, /* reached when the tile has arrived */
+    EDGE, /* stands for the same place within the caller's capture */
+    MARK_KINDS
+};
+
+/* The capture in which the latest transfer was made. */
+struct origin {
+    const tp_queue *queue; /* NULL if there was none */
+    uint64_t closings, capture;
+};
+
+struct tp_tiles {
+    tp_context *context;
+    atomic_int references;
+    int64_t size[TP_AXES], grain[TP_AXES], count[TP_AXES];
+    tp_event **gates;     /* or NULL */
+    pthread_mutex_t lock; /* guards the rest */
+    tp_event **marks;
+    bool is_armed;
+    struct origin origin;
+};
+
+static size_t tile_count(const tp_tiles *tiles)
+{
+    return (size_t)(tiles->count[TP_ROWS] * tiles->count[TP_COLS]);
+}
+
+static size_t mark_index(const tp_tiles *tiles, size_t tile, int device, enum mark_kind kind)
+{
+    return (tile * (size_t)tiles->context->settings.devices + (size_t)device) * MARK_KINDS + kind;
+}
+
+static tp_status measure(tp_tiles *tiles, const tp_tiling *tiling)
+{
+    const int64_t size[TP_AXES] = {tiling->m, tiling->n}, grain[TP_AXES] = {tiling->mb, tiling->nb};
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        if (size[axis] < 0 || grain[axis] < 0)
+            return tp_fail(TP_ERROR_ARGUMENT, "a size of the tiling is negative");
+        tiles->size[axis] = size[axis];
+        tiles->grain[axis] = grain[axis] > 0 ? tp_min(grain[axis], size[axis]) : size[axis];
+        tiles->count[axis] = size[axis] > 0 ? tp_ceil_div(size[axis], tiles->grain[axis]) : 0;
+    }
+    if (tp_saturating_mul(tiles->count[TP_ROWS], tiles->count[TP_COLS]) > TP_MAX_TILES)
+        return tp_fail(TP_ERROR_LIMIT, "the tiling has more than %d tiles", TP_MAX_TILES);
+    return TP_OK;
+}
+
+static tp_status fill(tp_tiles *tiles, const tp_tiling *tiling)
+{
+    TP_TRY(measure(tiles, tiling));
+    const size_t count = tile_count(tiles);
+    if (count == 0)
+        return TP_OK;
+    tiles->marks = calloc(mark_index(tiles, count, 0, REAL), sizeof(tp_event *));
+    tiles->gates = tiling->gates ? calloc(count, sizeof(tp_event *)) : NULL;
+    if (!tiles->marks || (tiling->gates && !tiles->gates))
+        return tp_fail_memory("tiles");
+    if (tiling->gates)
+        memcpy((void *)tiles->gates, (const void *)tiling->gates, count * sizeof(tp_event *));
+    return TP_OK;
+}
+
+tp_status tp_tiles_create(tp_context *context, const tp_tiling *tiling, tp_tiles **tiles)
+{
+    if (!tiles)
+        return tp_fail_null("the place for the tiles");
+    *tiles = NULL;
+    if (!tiling)
+        return tp_fail_null("the tiling");
+    TP_TRY(tp_context_acquire(&context));
+    tp_tiles *made = malloc(sizeof *made);
+    if (!made)
+        return tp_context_release(context, tp_fail_memory("tiles"));
+    *made = (tp_tiles){.context = context, .references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    const tp_status status = fill(made, tiling);
+    if (status == TP_OK)
+        *tiles = made;
+    else
+        tp_tiles_destroy(made);
+    return status;
+}
+
+void tp_tiles_retain(tp_tiles *tiles)
+{
+    tiles->references++;
+}
+
+void tp_tiles_destroy(tp_tiles *tiles)
+{
+    if (!tiles || --tiles->references > 0)
+        return;
+    for (size_t m = 0; tiles->marks && m < mark_index(tiles, tile_count(tiles), 0, REAL); m++)
+        if (tiles->marks[m])
+            tiles->context->driver->event_destroy(tiles->marks[m]);
+    tp_context_release(tiles->context, TP_OK);
+    free((void *)tiles->marks);
+    free((void *)tiles->gates);
+    free(tiles);
+}
+
+tp_status tp_tiles_bind(struct tp_item *item, const tp_context *context)
+{
+    const tp_transfer *transfer = &item->transfer;
+    const tp_tiles *tiles = transfer->tiles;
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++)
+        item->grain[axis] = tiles ? tiles->grain[axis] : 0;
+    if (!tiles)
+        return TP_OK;
+    if (context && tiles->context != context)
+        return tp_fail(TP_ERROR_ARGUMENT, "the tiles and the queues belong to different contexts");
+    if (tiles->size[TP_ROWS] != transfer->m || tiles->size[TP_COLS] != transfer->n)
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "the tiles cover %" PRId64 " x %" PRId64 ", but the source is %" PRId64
+                       " x %" PRId64,
+                       tiles->size[TP_ROWS], tiles->size[TP_COLS], transfer->m, transfer->n);
+    return TP_OK;
+}
+
+tp_event *tp_tiles_gate(const tp_tiles *tiles, int32_t tile)
+{
+    return tiles->gates ? tiles->gates[tile] : NULL;
+}
+
+static tp_status find_or_make_mark(tp_tiles *tiles, size_t index, int gpu, tp_event **event)
+{
+    pthread_mutex_lock(&tiles->lock);
+    *event = tiles->marks[index];
+    const tp_status status =
+        *event ? TP_OK : tiles->context->driver->event_create(gpu, false, event);
+    if (status == TP_OK)
+        tiles->marks[index] = *event;
+    pthread_mutex_unlock(&tiles->lock);
+    return status;
+}
+
+tp_status tp_tiles_mark(tp_tiles *tiles, int32_t tile, int device, struct tp_stream stream,
+                        enum tp_capture capture)
+{
+    const struct tp_driver *driver = tiles->context->driver;
+    tp_event *event;
+    if (capture == TP_CAPTURED_BY_CALLER) {
+        TP_TRY(find_or_make_mark(tiles, mark_index(tiles, (size_t)tile, device, EDGE), stream.gpu,
+                                 &event));
+        TP_TRY(driver->record(stream, event));
+    }
+    TP_TRY(find_or_make_mark(tiles, mark_index(tiles, (size_t)tile, device, REAL), stream.gpu,
+                             &event));
+    return (capture == TP_NOT_CAPTURED ? driver->record : driver->record_at_launch)(stream, event);
+}
+
+tp_status tp_tiles_arm(const struct tp_item items[], int count, const tp_queue *captured)
+{
+    struct origin origin = {.queue = captured};
+    if (captured) {
+        origin.closings = captured->closings;
+        TP_TRY(captured->context->driver->capture_id(captured->stream, &origin.capture));
+    }
+    for (int i = 0; i < count; i++) {
+        tp_tiles *tiles = items[i].transfer.tiles;
+        if (!tiles)
+            continue;
+        pthread_mutex_lock(&tiles->lock);
+        tiles->is_armed = true;
+        tiles->origin = origin;
+        pthread_mutex_unlock(&tiles->lock);
+    }
+    return TP_OK;
+}
+
+/* The marks to wait for: of one kind, and one for each device that has ever moved the tile. */
+struct awaited {
+    enum mark_kind kind;
+    int count;
+    tp_event *marks[TP_MAX_DEVICES];
+};
+
+static tp_status list_marks(const tp_tiles *tiles, size_t tile, struct awaited *awaited)
+{
+    if (!tiles->is_armed)
+        return tp_fail(TP_ERROR_ARGUMENT, "no transfer has been started with these tiles");
+    const struct origin *origin = &tiles->origin;
+    uint64_t capture = 0;
+    if (origin->queue && origin->queue->closings == origin->closings)
+        TP_TRY(tiles->context->driver->capture_id(origin->queue->stream, &capture));
+    *awaited = (struct awaited){.kind = capture != 0 && capture == origin->capture ? EDGE : REAL};
+    for (int device = 0; device < tiles->context->settings.devices; device++) {
+        tp_event *mark = tiles->marks[mark_index(tiles, tile, device, awaited->kind)];
+        if (mark)
+            awaited->marks[awaited->count++] = mark;
+    }
+    return TP_OK;
+}
+
+static tp_status find_awaited(tp_tiles *tiles, int64_t i, int64_t j, struct awaited *awaited)
+{
+    if (!tiles)
+        return tp_fail_null("the pointer to the tiles");
+    if (i < 0 || i >= tiles->count[TP_ROWS] || j < 0 || j >= tiles->count[TP_COLS])
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "there is no tile (%" PRId64 ", %" PRId64 ") in a grid of %" PRId64
+                       " x %" PRId64,
+                       i, j, tiles->count[TP_ROWS], tiles->count[TP_COLS]);
+    pthread_mutex_lock(&tiles->lock);
+    const tp_status status = list_marks(tiles, (size_t)(i + j * tiles->count[TP_ROWS]), awaited);
+    pthread_mutex_unlock(&tiles->lock);
+    return status;
+}
+
+tp_status tp_queue_await_tile(tp_queue *queue, tp_tiles *tiles, int64_t i, int64_t j)
+{
+    if (!queue)
+        return tp_fail_null("the queue");
+    struct awaited awaited;
+    TP_TRY(find_awaited(tiles, i, j, &awaited));
+    const struct tp_driver *driver = queue->context->driver;
+    if (driver != tiles->context->driver)
+        return tp_fail(TP_ERROR_ARGUMENT, "GPUs and host devices cannot wait for each other");
+    bool is_in_another_graph = false;
+    if (awaited.kind == REAL)
+        TP_TRY(driver->stream_is_captured(queue->stream, &is_in_another_graph));
+    for (int m = 0; m < awaited.count; m++)
+        TP_TRY((is_in_another_graph ? driver->await_at_launch : driver->await)(queue->stream,
+                                                                               awaited.marks[m]));
+    return TP_OK;
+}
+
+static tp_status finish(tp_tiles *tiles, int64_t i, int64_t j, bool *done)
+{
+    struct awaited awaited;
+    TP_TRY(find_awaited(tiles, i, j, &awaited));
+    if (awaited.kind == EDGE)
+        return tp_fail(TP_ERROR_CAPTURE,
+                       "cannot wait for a tile while its transfer is being captured");
+    for (int m = 0; m < awaited.count; m++) {
+        TP_TRY(tiles->context->driver->event_finish(awaited.marks[m], done));
+        if (done && !*done)
+            break;
+    }
+    return TP_OK;
+}
+
+tp_status tp_tiles_wait(tp_tiles *tiles, int64_t i, int64_t j)
+{
+    return finish(tiles, i, j, NULL);
+}
+
+tp_status tp_tiles_test(tp_tiles *tiles, int64_t i, int64_t j, bool *done)
+{
+    if (!done)
+        return tp_fail_null("the place for the answer");
+    *done = false;
+    return finish(tiles, i, j, done);
+}
