@@ -1,15 +1,5 @@
-/* Living beside the caller's own use of CUDA: its memory, streams, captures and errors. */
-#include "tests/support.h"
-
-#include <cuda_runtime_api.h>
-#include <pthread.h>
-
-#define assert_cuda(call) assert_string_equal(cudaGetErrorName(call), "cudaSuccess")
-
-static cudaStream_t stream_of(int which)
-{
-    return magma_queue_get_cuda_stream(api.queues[0][which]);
-}
+/* Living beside the caller's own use of CUDA: its memory, streams and errors. */
+#include "tests/support_cuda.h"
 
 static void partly_registered_host_memory(void **state)
 {
@@ -101,76 +91,6 @@ static void callers_pending_error_is_kept(void **state)
     trial_close(&trial);
 }
 
-static void capture_and_replay(struct shape shape, enum direction direction)
-{
-    struct trial trial;
-    open_trial(&trial, shape, direction);
-    cudaEvent_t fork;
-    assert_cuda(cudaEventCreate(&fork));
-    assert_cuda(cudaStreamBeginCapture(stream_of(0), cudaStreamCaptureModeGlobal));
-    assert_cuda(cudaEventRecord(fork, stream_of(0)));
-    assert_cuda(cudaStreamWaitEvent(stream_of(1), fork, 0));
-
-    const tp_transfer transfer = trial_transfer(&trial, direction);
-    tp_queue *queue = queue_of(0, 0);
-    assert_fails(tp_transfer_run(&transfer, &queue, 1), TP_ERROR_CAPTURE, "captured");
-    assert_fails(tp_queue_wait(queue), TP_ERROR_CAPTURE, "captured");
-    magma_api_call(&api, &trial.shape, direction, &trial.operands, !shape_transposes(&shape));
-
-    cudaGraph_t graph;
-    cudaGraphExec_t executable;
-    assert_cuda(cudaStreamEndCapture(stream_of(0), &graph));
-    assert_cuda(cudaGraphInstantiate(&executable, graph, 0));
-    assert_cuda(cudaGraphDestroy(graph));
-    for (int replay = 0; replay < 3; replay++) {
-        assert_exact((struct shape){TRANSPOSE, .m = 400, .n = 400}, MAGMA);
-        assert_true(trial_prepare(&trial, direction));
-        assert_cuda(cudaGraphLaunch(executable, stream_of(0)));
-        assert_cuda(cudaStreamSynchronize(stream_of(0)));
-        assert_true(trial_check(&trial, direction));
-    }
-    assert_cuda(cudaGraphExecDestroy(executable));
-    assert_cuda(cudaEventDestroy(fork));
-    trial_close(&trial);
-}
-
-static void transfers_land_in_the_callers_capture(void **state)
-{
-    (void)state;
-    for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
-        use_executor(executor, true);
-        capture_and_replay((struct shape){MATRIX, TP_MEMORY_PINNED, .m = 64, .n = 64}, GET);
-        capture_and_replay((struct shape){TRANSPOSE, TP_MEMORY_PINNED, 8, 64, 4, .elem_size = 4},
-                           GET);
-        capture_and_replay((struct shape){MATRIX, .m = 512, .n = 512}, SET);
-        capture_and_replay((struct shape){TRANSPOSE, .m = 300, .n = 200, .nb = 64}, GET);
-    }
-}
-
-static void *run_trial(void *trial)
-{
-    return trial_run(trial, &api, MAGMA, SET) ? trial : NULL;
-}
-
-static void another_threads_capture_survives(void **state)
-{
-    (void)state;
-    use_executor(TP_EXECUTOR_STREAM, true);
-    struct trial trial;
-    open_trial(&trial, (struct shape){TRANSPOSE, .m = 1000, .n = 1000}, SET);
-    cudaStream_t captured = magma_queue_get_cuda_stream(api.queues[1][0]);
-    assert_cuda(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
-    pthread_t thread;
-    void *result;
-    assert_int_equal(pthread_create(&thread, NULL, run_trial, &trial), 0);
-    pthread_join(thread, &result);
-    cudaGraph_t graph;
-    assert_cuda(cudaStreamEndCapture(captured, &graph));
-    assert_cuda(cudaGraphDestroy(graph));
-    assert_true(result && trial_check(&trial, SET));
-    trial_close(&trial);
-}
-
 /* Comes first, while no kernel has been launched. */
 static void first_kernel_does_not_wait_for_a_held_stream(void **state)
 {
@@ -207,8 +127,6 @@ int main(int argc, char *argv[])
         DEVICE_TEST(device_array_of_another_kind),
         DEVICE_TEST(queue_wraps_the_callers_stream),
         DEVICE_TEST(callers_pending_error_is_kept),
-        DEVICE_TEST(transfers_land_in_the_callers_capture),
-        DEVICE_TEST(another_threads_capture_survives),
         DEVICE_TEST(works_again_after_a_reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

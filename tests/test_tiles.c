@@ -1,6 +1,9 @@
 /* Waiting for single tiles, and holding them back. These test order and not timing. */
 #include "tests/support.h"
 
+#include "src/context.h"
+#include "src/queue.h"
+
 #include <unistd.h>
 
 enum way { DIRECT, REPLAYED, WAYS };
@@ -84,6 +87,7 @@ static void waiting_for_every_tile_is_enough(void **state)
 }
 
 enum { SIDE = 768, PANELS = 6, PANEL = SIDE / PANELS, GATED = 4 };
+#define PANEL_BYTES sizeof(double[SIDE][PANEL])
 
 /* Whether the last element of one of the source's panels is in the destination. */
 static bool has_arrived(const struct tiled *tiled, int64_t panel)
@@ -102,38 +106,54 @@ static void *hide_source(const struct trial *trial, enum direction direction)
 {
     if (direction == GET)
         return NULL;
-    const size_t bytes = sizeof(double[SIDE][PANEL]);
-    char *panel = (char *)trial->operands.A + GATED * bytes;
-    void *hidden = memcpy(malloc(bytes), panel, bytes);
-    memset(panel, 0, bytes);
+    char *panel = (char *)trial->operands.A + GATED * PANEL_BYTES;
+    void *hidden = memcpy(malloc(PANEL_BYTES), panel, PANEL_BYTES);
+    memset(panel, 0, PANEL_BYTES);
     return hidden;
 }
 
-static void run_with_a_closed_gate(struct tiled *tiled, enum direction direction, tp_event *gate)
+/* Not a host function, as in hold_queue(): CUDA would hold up tilepipe's own behind it. */
+static void close_gate(tp_event *gate, tp_signal *open)
+{
+    tp_queue *queue = queue_of(0, 1);
+    *open = false;
+    assert_ok(queue->context->driver->await_signal(queue->stream, open, true));
+    assert_ok(tp_queue_record(queue, gate));
+}
+
+static bool soon_arrives(tp_tiles *tiles, int64_t panel, int naps)
+{
+    bool done = false;
+    for (; !done && naps > 0; naps--) {
+        usleep(1000);
+        assert_ok(tp_tiles_test(tiles, 0, panel, &done));
+    }
+    return done;
+}
+
+static void run_with_a_closed_gate(struct tiled *tiled, enum direction direction, tp_event *gate,
+                                   tp_signal *open)
 {
     tp_tiles *tiles = tiled->transfer.tiles;
     assert_true(trial_prepare(&tiled->trial, direction));
     void *hidden = hide_source(&tiled->trial, direction);
-    atomic_bool released;
-    hold_queue(queue_of(0, 1), &released);
-    assert_ok(tp_queue_record(queue_of(0, 1), gate));
+    close_gate(gate, open);
     const tp_handle handle = start(tiled);
 
-    assert_ok(tp_tiles_wait(tiles, 0, GATED - 1));
-    usleep(2000);
-    bool is_through;
-    assert_ok(tp_tiles_test(tiles, 0, GATED, &is_through));
-    const bool is_done_early = is_done(handle);
+    const bool earlier_arrived =
+        soon_arrives(tiles, GATED - 1, 5000) && has_arrived(tiled, GATED - 1);
+    const bool passed_gate =
+        soon_arrives(tiles, GATED, 3) || is_done(handle) || has_arrived(tiled, GATED);
     if (hidden)
-        memcpy((char *)tiled->trial.operands.A + GATED * sizeof(double[SIDE][PANEL]), hidden,
-               sizeof(double[SIDE][PANEL]));
+        memcpy((char *)tiled->trial.operands.A + GATED * PANEL_BYTES, hidden, PANEL_BYTES);
     free(hidden);
-    const bool first_arrived = has_arrived(tiled, GATED - 1),
-               gated_arrived = has_arrived(tiled, GATED);
-    released = true;
+    *open = true;
     assert_ok(tp_handle_wait(handle));
-    assert_true(first_arrived);
-    assert_false(gated_arrived || is_through || is_done_early);
+    if (!earlier_arrived || passed_gate)
+        fail_msg("%s %s %s%s: %s", direction_names[direction],
+                 memory_names[tiled->trial.shape.memory], routine_names[tiled->trial.shape.routine],
+                 tiled->recording ? ", replayed" : "",
+                 passed_gate ? "a panel passed the gate" : "an earlier panel waited for the gate");
     assert_true(trial_check(&tiled->trial, direction));
 }
 
@@ -142,6 +162,8 @@ static void panels_before_a_closed_gate_arrive(void **state)
     (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_event *gates[PANELS] = {NULL};
+    void *open;
+    assert_ok(tp_pinned_alloc(NULL, sizeof(tp_signal), &open));
     assert_ok(tp_event_create(NULL, 0, false, &gates[GATED]));
     for (int variant = 0; variant < 8 * WAYS; variant++) {
         const enum direction direction = (enum direction)(variant & 1);
@@ -151,10 +173,11 @@ static void panels_before_a_closed_gate_arrive(void **state)
         open_tiled(&tiled, shape, direction, (tp_tiling){.nb = PANEL, .gates = gates},
                    (enum way)(variant / 8));
         for (int run = 0; run < 2; run++)
-            run_with_a_closed_gate(&tiled, direction, gates[GATED]);
+            run_with_a_closed_gate(&tiled, direction, gates[GATED], open);
         close_tiled(&tiled);
     }
     assert_ok(tp_event_destroy(NULL, gates[GATED]));
+    assert_ok(tp_pinned_free(NULL, open));
 }
 
 static void take_20_ms(void *unused)
