@@ -7,9 +7,10 @@ if(TILEPIPE_TOOLS)
   pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
   add_executable(tilepipe_command
     cli/bench.c cli/info.c cli/main.c cli/parse.c cli/transfer.c
-    bench/cases.c bench/measure.c bench/report.c)
+    bench/cases.c bench/contest.c bench/report.c bench/transfer.c)
   if(TILEPIPE_CUDA)
-    target_sources(tilepipe_command PRIVATE bench/reference_cuda.c)
+    target_sources(tilepipe_command PRIVATE
+      bench/graph_cuda.c bench/overlap_cuda.c bench/reference_cuda.c bench/replay_cuda.c)
   endif()
   tilepipe_configure(tilepipe_command)
   target_link_libraries(tilepipe_command PRIVATE tilepipe_rig PkgConfig::JANSSON)

@@ -3,7 +3,7 @@
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
 
-enum class {
+enum category {
     PAGEABLE_LARGE,
     PAGEABLE_MIDDLE,
     PAGEABLE_SMALL,
@@ -14,6 +14,11 @@ enum class {
     PINNED_WIDE,
     TINY,
     OTHER,
+    REPLAY_16,
+    REPLAY_32,
+    REPLAY_64,
+    OVERLAP_PINNED,
+    OVERLAP_PAGEABLE,
     STARPU_PINNED,
     STARPU_PAGEABLE,
     STARPU_OTHER,
@@ -30,6 +35,11 @@ static const struct target targets[] = {
     [PINNED_WIDE] = {"pinned-wide", 0, 0.97},
     [TINY] = {"tiny", 0.95, 0},
     [OTHER] = {"other", 0.95, 0},
+    [REPLAY_16] = {"replay-16", 20, 0.85},
+    [REPLAY_32] = {"replay-32", 10, 0.85},
+    [REPLAY_64] = {"replay-64", 3, 0.85},
+    [OVERLAP_PINNED] = {"overlap-pinned", 2.2, 0},
+    [OVERLAP_PAGEABLE] = {"overlap-pageable", 4, 0},
     [STARPU_PINNED] = {"starpu-pinned", 0, 0.92},
     [STARPU_PAGEABLE] = {"starpu-pageable", 2.5, 0.70},
     [STARPU_OTHER] = {"starpu-other", 0, 0},
@@ -41,21 +51,29 @@ static bool is_large_row_cyclic(const struct shape *shape)
            shape->nb <= 512;
 }
 
-static enum class pageable_class(const struct shape *shape) {
+static enum category pageable_class(const struct shape *shape)
+{
     const int64_t bytes = shape_bytes(shape);
-    if (is_large_row_cyclic(shape)) return PAGEABLE_ROW_CYCLIC;
-    if (bytes >= 128 * MIB) return PAGEABLE_LARGE;
-    if (bytes >= 32 * MIB) return PAGEABLE_MIDDLE;
+    if (is_large_row_cyclic(shape))
+        return PAGEABLE_ROW_CYCLIC;
+    if (bytes >= 128 * MIB)
+        return PAGEABLE_LARGE;
+    if (bytes >= 32 * MIB)
+        return PAGEABLE_MIDDLE;
     return bytes >= 2 * MIB ? PAGEABLE_SMALL : OTHER;
 }
 
-static enum class pinned_class(const struct shape *shape) {
+static enum category pinned_class(const struct shape *shape)
+{
     const bool by_rows = shape->routine == ROW_CYCLIC;
     const int64_t cut = by_rows ? shape->m : shape->n, kept = by_rows ? shape->n : shape->m;
-    if (is_large_row_cyclic(shape)) return PINNED_ROW_CYCLIC;
+    if (is_large_row_cyclic(shape))
+        return PINNED_ROW_CYCLIC;
     if (!shape_is_plain(shape) && cut >= 16 * shape->nb &&
-        kept * shape->nb * shape->elem_size <= 128 * KIB) return PINNED_FINE_TILES;
-    if (shape->m <= 8 && shape->n >= 25000 && shape->lda >= 1000) return PINNED_NARROW;
+        kept * shape->nb * shape->elem_size <= 128 * KIB)
+        return PINNED_FINE_TILES;
+    if (shape->m <= 8 && shape->n >= 25000 && shape->lda >= 1000)
+        return PINNED_NARROW;
     const bool is_wide = !by_rows && shape->m * shape->elem_size >= 4 * KIB;
     return is_wide && shape_bytes(shape) >= 32 * MIB ? PINNED_WIDE : OTHER;
 }
@@ -63,6 +81,10 @@ static enum class pinned_class(const struct shape *shape) {
 const struct target *case_target(const struct bench_case *c, tp_executor executor)
 {
     const bool pinned = c->shape.memory == TP_MEMORY_PINNED;
+    if (c->kind == OVERLAP)
+        return &targets[pinned ? OVERLAP_PINNED : OVERLAP_PAGEABLE];
+    if (c->kind == REPLAY)
+        return &targets[c->shape.m <= 16 ? REPLAY_16 : c->shape.m <= 32 ? REPLAY_32 : REPLAY_64];
     if (executor == TP_EXECUTOR_STARPU && shape_bytes(&c->shape) < 128 * MIB)
         return &targets[STARPU_OTHER];
     if (executor == TP_EXECUTOR_STARPU)
@@ -79,60 +101,78 @@ enum { FULL, QUICK };
 static const struct {
     int quick;
     struct shape shape; /* with m = 0, a new tiny shape on each call */
+    enum kind kind;
 } grid[] = {
-    {QUICK, {MATRIX, PAGEABLE, .m = 4096, .n = 4096}},
-    {FULL, {MATRIX, PAGEABLE, .m = 8191, .n = 8193, .lda = 8195, .ldda = 8192}},
-    {FULL, {VECTOR, PAGEABLE, .m = 1, .n = 20000000}},
-    {QUICK, {TRANSPOSE, PAGEABLE, .m = 4099, .n = 4100, .nb = 128}},
-    {FULL, {TRANSPOSE_MGPU, PAGEABLE, .m = 6000, .n = 6000, .nb = 64, .devices = 3}},
-    {FULL, {COL_CYCLIC, PAGEABLE, .m = 6000, .n = 6000, .nb = 64, .devices = 3}},
-    {QUICK, {MATRIX, PAGEABLE, .m = 2048, .n = 2048}},
-    {FULL, {TRANSPOSE, PAGEABLE, .m = 3001, .n = 3001, .nb = 64}},
-    {FULL, {COL_CYCLIC, PAGEABLE, .m = 2500, .n = 2500, .nb = 128, .devices = 2}},
-    {QUICK, {MATRIX, PAGEABLE, .m = 512, .n = 512}},
-    {QUICK, {MATRIX, PAGEABLE, .m = 1001, .n = 1000, .lda = 1003, .ldda = 1024}},
-    {FULL, {TRANSPOSE, PAGEABLE, .m = 724, .n = 724, .nb = 64}},
-    {FULL, {ROW_CYCLIC, PAGEABLE, .m = 1400, .n = 1400, .nb = 64, .devices = 2}},
-    {QUICK, {ROW_CYCLIC, PAGEABLE, .m = 4096, .n = 4096, .nb = 16, .devices = 3, .lda = 4099}},
-    {FULL, {ROW_CYCLIC, PAGEABLE, .m = 8192, .n = 4096, .nb = 32}},
-    {QUICK, {ROW_CYCLIC, PAGEABLE, .m = 4096, .n = 4096, .nb = 128, .devices = 2}},
-    {FULL, {ROW_CYCLIC, PAGEABLE, .m = 8192, .n = 4096, .nb = 512, .devices = 3, .lda = 8195}},
+    {QUICK, .shape = {MATRIX, PAGEABLE, .m = 4096, .n = 4096}},
+    {FULL, .shape = {MATRIX, PAGEABLE, .m = 8191, .n = 8193, .lda = 8195, .ldda = 8192}},
+    {FULL, .shape = {VECTOR, PAGEABLE, .m = 1, .n = 20000000}},
+    {QUICK, .shape = {TRANSPOSE, PAGEABLE, .m = 4099, .n = 4100, .nb = 128}},
+    {FULL, .shape = {TRANSPOSE_MGPU, PAGEABLE, .m = 6000, .n = 6000, .nb = 64, .devices = 3}},
+    {FULL, .shape = {COL_CYCLIC, PAGEABLE, .m = 6000, .n = 6000, .nb = 64, .devices = 3}},
+    {QUICK, .shape = {MATRIX, PAGEABLE, .m = 2048, .n = 2048}},
+    {FULL, .shape = {TRANSPOSE, PAGEABLE, .m = 3001, .n = 3001, .nb = 64}},
+    {FULL, .shape = {COL_CYCLIC, PAGEABLE, .m = 2500, .n = 2500, .nb = 128, .devices = 2}},
+    {QUICK, .shape = {MATRIX, PAGEABLE, .m = 512, .n = 512}},
+    {QUICK, .shape = {MATRIX, PAGEABLE, .m = 1001, .n = 1000, .lda = 1003, .ldda = 1024}},
+    {FULL, .shape = {TRANSPOSE, PAGEABLE, .m = 724, .n = 724, .nb = 64}},
+    {FULL, .shape = {ROW_CYCLIC, PAGEABLE, .m = 1400, .n = 1400, .nb = 64, .devices = 2}},
+    {QUICK,
+     .shape = {ROW_CYCLIC, PAGEABLE, .m = 4096, .n = 4096, .nb = 16, .devices = 3, .lda = 4099}},
+    {FULL, .shape = {ROW_CYCLIC, PAGEABLE, .m = 8192, .n = 4096, .nb = 32}},
+    {QUICK, .shape = {ROW_CYCLIC, PAGEABLE, .m = 4096, .n = 4096, .nb = 128, .devices = 2}},
+    {FULL,
+     .shape = {ROW_CYCLIC, PAGEABLE, .m = 8192, .n = 4096, .nb = 512, .devices = 3, .lda = 8195}},
 
-    {QUICK, {ROW_CYCLIC, PINNED, .m = 4096, .n = 4096, .nb = 32}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 512, .lda = 8195}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 16, .devices = 2}},
-    {QUICK, {ROW_CYCLIC, PINNED, .m = 4096, .n = 4096, .nb = 128, .devices = 3}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 512, .devices = 3}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 16, .devices = 3, .lda = 8195}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 32, .devices = 2, .lda = 8195}},
-    {QUICK, {ROW_CYCLIC, PINNED, .m = 4096, .n = 4096, .nb = 128, .devices = 3, .lda = 4099}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 512, .devices = 3, .lda = 8195}},
-    {QUICK, {TRANSPOSE, PINNED, .m = 512, .n = 512, .nb = 32}},
-    {FULL, {TRANSPOSE, PINNED, .m = 201, .n = 300, .nb = 16}},
-    {FULL, {TRANSPOSE_MGPU, PINNED, .m = 500, .n = 2000, .nb = 32, .devices = 2}},
-    {QUICK, {COL_CYCLIC, PINNED, .m = 256, .n = 1000, .nb = 16, .devices = 3, .lda = 260}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 1024, .n = 256, .nb = 32, .devices = 2}},
-    {QUICK, {VECTOR, PINNED, .m = 1, .n = 25000, .lda = 3000}},
-    {FULL, {MATRIX, PINNED, .m = 2, .n = 25000, .lda = 4096}},
-    {FULL, {MATRIX, PINNED, .m = 5, .n = 25000, .lda = 3001}},
-    {FULL, {MATRIX, PINNED, .m = 8, .n = 40000, .lda = 2000, .elem_size = 4}},
-    {QUICK, {MATRIX, PINNED, .m = 2048, .n = 2048}},
-    {FULL, {MATRIX, PINNED, .m = 6001, .n = 6000, .lda = 6003, .ldda = 6016}},
-    {QUICK, {TRANSPOSE, PINNED, .m = 2048, .n = 2048, .nb = 128}},
-    {FULL, {TRANSPOSE, PINNED, .m = 6001, .n = 6000, .nb = 256}},
-    {FULL, {TRANSPOSE_MGPU, PINNED, .m = 4096, .n = 4096, .nb = 128, .devices = 3}},
-    {FULL, {COL_CYCLIC, PINNED, .m = 4000, .n = 4100, .nb = 64, .devices = 3, .lda = 4096}},
+    {QUICK, .shape = {ROW_CYCLIC, PINNED, .m = 4096, .n = 4096, .nb = 32}},
+    {FULL, .shape = {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 512, .lda = 8195}},
+    {FULL, .shape = {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 16, .devices = 2}},
+    {QUICK, .shape = {ROW_CYCLIC, PINNED, .m = 4096, .n = 4096, .nb = 128, .devices = 3}},
+    {FULL, .shape = {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 512, .devices = 3}},
+    {FULL,
+     .shape = {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 16, .devices = 3, .lda = 8195}},
+    {FULL,
+     .shape = {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 32, .devices = 2, .lda = 8195}},
+    {QUICK,
+     .shape = {ROW_CYCLIC, PINNED, .m = 4096, .n = 4096, .nb = 128, .devices = 3, .lda = 4099}},
+    {FULL,
+     .shape = {ROW_CYCLIC, PINNED, .m = 8192, .n = 4096, .nb = 512, .devices = 3, .lda = 8195}},
+    {QUICK, .shape = {TRANSPOSE, PINNED, .m = 512, .n = 512, .nb = 32}},
+    {FULL, .shape = {TRANSPOSE, PINNED, .m = 201, .n = 300, .nb = 16}},
+    {FULL, .shape = {TRANSPOSE_MGPU, PINNED, .m = 500, .n = 2000, .nb = 32, .devices = 2}},
+    {QUICK, .shape = {COL_CYCLIC, PINNED, .m = 256, .n = 1000, .nb = 16, .devices = 3, .lda = 260}},
+    {FULL, .shape = {ROW_CYCLIC, PINNED, .m = 1024, .n = 256, .nb = 32, .devices = 2}},
+    {QUICK, .shape = {VECTOR, PINNED, .m = 1, .n = 25000, .lda = 3000}},
+    {FULL, .shape = {MATRIX, PINNED, .m = 2, .n = 25000, .lda = 4096}},
+    {FULL, .shape = {MATRIX, PINNED, .m = 5, .n = 25000, .lda = 3001}},
+    {FULL, .shape = {MATRIX, PINNED, .m = 8, .n = 40000, .lda = 2000, .elem_size = 4}},
+    {QUICK, .shape = {MATRIX, PINNED, .m = 2048, .n = 2048}},
+    {FULL, .shape = {MATRIX, PINNED, .m = 6001, .n = 6000, .lda = 6003, .ldda = 6016}},
+    {QUICK, .shape = {TRANSPOSE, PINNED, .m = 2048, .n = 2048, .nb = 128}},
+    {FULL, .shape = {TRANSPOSE, PINNED, .m = 6001, .n = 6000, .nb = 256}},
+    {FULL, .shape = {TRANSPOSE_MGPU, PINNED, .m = 4096, .n = 4096, .nb = 128, .devices = 3}},
+    {FULL,
+     .shape = {COL_CYCLIC, PINNED, .m = 4000, .n = 4100, .nb = 64, .devices = 3, .lda = 4096}},
 
-    {QUICK, {MATRIX, PINNED, .m = 0}},
-    {QUICK, {MATRIX, PAGEABLE, .m = 0}},
-    {QUICK, {VECTOR, PINNED, .m = 0}},
-    {QUICK, {VECTOR, PAGEABLE, .m = 0}},
-    {QUICK, {TRANSPOSE, PINNED, .m = 0}},
-    {FULL, {TRANSPOSE, PAGEABLE, .m = 0}},
-    {FULL, {TRANSPOSE_MGPU, PINNED, .m = 0, .devices = 3}},
-    {QUICK, {COL_CYCLIC, PINNED, .m = 0, .devices = 3}},
-    {FULL, {ROW_CYCLIC, PINNED, .m = 0, .devices = 3}},
-    {FULL, {ROW_CYCLIC, PAGEABLE, .m = 0, .devices = 3}},
+    {QUICK, .shape = {MATRIX, PINNED, .m = 0}},
+    {QUICK, .shape = {MATRIX, PAGEABLE, .m = 0}},
+    {QUICK, .shape = {VECTOR, PINNED, .m = 0}},
+    {QUICK, .shape = {VECTOR, PAGEABLE, .m = 0}},
+    {QUICK, .shape = {TRANSPOSE, PINNED, .m = 0}},
+    {FULL, .shape = {TRANSPOSE, PAGEABLE, .m = 0}},
+    {FULL, .shape = {TRANSPOSE_MGPU, PINNED, .m = 0, .devices = 3}},
+    {QUICK, .shape = {COL_CYCLIC, PINNED, .m = 0, .devices = 3}},
+    {FULL, .shape = {ROW_CYCLIC, PINNED, .m = 0, .devices = 3}},
+    {FULL, .shape = {ROW_CYCLIC, PAGEABLE, .m = 0, .devices = 3}},
+
+    {QUICK, .shape = {MATRIX, PINNED, .m = 16, .n = 16, .lda = 4096}, .kind = REPLAY},
+    {QUICK, .shape = {MATRIX, PINNED, .m = 32, .n = 32, .lda = 4096}, .kind = REPLAY},
+    {FULL, .shape = {MATRIX, PINNED, .m = 64, .n = 64, .lda = 4096}, .kind = REPLAY},
+    {FULL, .shape = {MATRIX, PINNED, .m = 27, .n = 27, .lda = 3001}, .kind = REPLAY},
+    {FULL, .shape = {MATRIX, PAGEABLE, .m = 16, .n = 16, .lda = 4096}, .kind = REPLAY},
+    {QUICK, .shape = {MATRIX, PAGEABLE, .m = 32, .n = 32, .lda = 4096}, .kind = REPLAY},
+    {FULL, .shape = {MATRIX, PAGEABLE, .m = 64, .n = 64, .lda = 4096}, .kind = REPLAY},
+    {QUICK, .shape = {MATRIX, PINNED, .m = 8192, .n = 8192, .nb = 256}, .kind = OVERLAP},
+    {FULL, .shape = {MATRIX, PAGEABLE, .m = 8192, .n = 8192, .nb = 256}, .kind = OVERLAP},
 };
 
 _Static_assert(sizeof grid / sizeof *grid <= MOST_FIXED_CASES, "the grid has outgrown its list");
@@ -142,7 +182,7 @@ int cases_list_fixed(struct bench_case cases[MOST_FIXED_CASES], bool quick)
     int count = 0;
     for (size_t g = 0; g < sizeof grid / sizeof *grid; g++)
         if (grid[g].quick || !quick)
-            cases[count++] = (struct bench_case){shape_with_defaults(grid[g].shape),
+            cases[count++] = (struct bench_case){grid[g].kind, shape_with_defaults(grid[g].shape),
                                                  grid[g].shape.m == 0 ? g : 0};
     return count;
 }

@@ -10,7 +10,17 @@ struct target {
     double times_baseline, share_of_floor;
 };
 
+enum kind {
+    TRANSFER,
+    REPLAY,  /* of tiles of the shape's size, in a matrix with its lda */
+    OVERLAP, /* of the shape's panels */
+    KINDS
+};
+
+enum { REPLAY_TILES = 1024 };
+
 struct bench_case {
+    enum kind kind;
     struct shape shape;
     uint64_t variety; /* if not 0, the seed from which each call gets a new tiny shape like it */
 };

@@ -1,5 +1,6 @@
 /* The two-queue baseline: a cuBLAS copy for each block, and for transposes a geam for each panel,
  * alternating between two streams on each device. */
+#include "tools/bench/measure.h"
 #include "tools/bench/reference.h"
 
 #include <cuda_runtime_api.h>
@@ -102,4 +103,7 @@ static bool baseline(struct magma_api *api, struct trial *trial, enum direction 
     return ok;
 }
 
-const struct reference cuda_reference = {floor_copy, baseline};
+const struct reference cuda_reference = {
+    floor_copy,
+    baseline,
+    {[TRANSFER] = measure_transfer, [REPLAY] = measure_replay, [OVERLAP] = measure_overlap}};

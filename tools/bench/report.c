@@ -1,5 +1,8 @@
 #include "tools/bench/report.h"
 
+static const char *const contender_names[CONTENDERS] = {
+    "tilepipe", "baseline", "floor", "magma", "captured_baseline", "batch", "recording"};
+
 void report_begin(struct report *report, const struct bench *bench, bool as_json)
 {
     tp_context_info context = {0};
@@ -18,7 +21,7 @@ void report_begin(struct report *report, const struct bench *bench, bool as_json
     }
     printf("%s, %s executor, %d threads, %s interface\n", device.name, executor, context.threads,
            interface);
-    printf("%-19s %-3s %9s %6s %6s %6s %6s %6s %-5s %s\n", "class", "", "median us", "spread",
+    printf("%-19s %-4s %9s %6s %6s %6s %6s %6s %-5s %s\n", "class", "", "median us", "spread",
            "GB/s", "x base", "xMAGMA", "floor", "", "case");
 }
 
@@ -47,12 +50,23 @@ static void print_ratio(double ratio)
         printf(" %6s", "-");
 }
 
+/* The other ways to do a replay or an overlap, each against the baseline. */
+static void print_alternatives(const struct result *result)
+{
+    printf("%24s", "");
+    for (enum contender c = CAPTURED_BASELINE; c < CONTENDERS; c++)
+        if (result->timing[c].median > 0)
+            printf(" %s %.1f us (%.2f x base),", contender_names[c], 1e6 * result->timing[c].median,
+                   result->timing[BASELINE].median / result->timing[c].median);
+    printf(" %.0f us to record\n", 1e6 * result->recording);
+}
+
 static void print_row(const struct bench_case *c, const struct target *target,
-                      enum direction direction, const struct result *result, const char *outcome)
+                      const char *direction, const struct result *result, const char *outcome)
 {
     const struct timing ours = result->timing[TILEPIPE];
-    printf("%-19s %-3s %9.1f %5.0f%% %6.1f", target->name, direction_names[direction],
-           1e6 * ours.median, 100 * (ours.upper_quartile - ours.lower_quartile) / ours.median,
+    printf("%-19s %-4s %9.1f %5.0f%% %6.1f", target->name, direction, 1e6 * ours.median,
+           100 * (ours.upper_quartile - ours.lower_quartile) / ours.median,
            1e-9 * result->bytes / ours.median);
     print_ratio(speed_against(result, BASELINE));
     print_ratio(speed_against(result, REAL_MAGMA));
@@ -62,6 +76,8 @@ static void print_row(const struct bench_case *c, const struct target *target,
         printf("%s, varied\n", routine_names[c->shape.routine]);
     else
         puts(shape_describe(&c->shape).text);
+    if (c->kind != TRANSFER)
+        print_alternatives(result);
     fflush(stdout);
 }
 
@@ -78,12 +94,11 @@ static json_t *shape_json(const struct bench_case *c)
 
 static json_t *timings_json(const struct result *result)
 {
-    static const char *const names[CONTENDERS] = {"tilepipe", "baseline", "floor", "magma"};
     json_t *timings = json_object();
     for (enum contender c = TILEPIPE; c < CONTENDERS; c++) {
         const struct timing timing = result->timing[c];
         if (timing.median > 0)
-            json_object_set_new(timings, names[c],
+            json_object_set_new(timings, contender_names[c],
                                 json_pack("{s:f, s:f, s:f}", "median", timing.median,
                                           "lower_quartile", timing.lower_quartile, "upper_quartile",
                                           timing.upper_quartile));
@@ -91,8 +106,9 @@ static json_t *timings_json(const struct result *result)
     return timings;
 }
 
-void report_row(struct report *report, const struct bench_case *c, const struct target *target,
-                enum direction direction, const struct result *result)
+static void report_row(struct report *report, const struct bench_case *c,
+                       const struct target *target, const char *direction,
+                       const struct result *result)
 {
     const char *outcome = verdict(target, result);
     report->rows += outcome != NULL;
@@ -103,22 +119,36 @@ void report_row(struct report *report, const struct bench_case *c, const struct 
     }
     json_array_append_new(
         json_object_get(report->document, "results"),
-        json_pack("{s:s, s:s, s:s, s:s, s:o, s:f, s:o, s:s?}", "class", target->name, "routine",
-                  routine_names[c->shape.routine], "direction", direction_names[direction],
-                  "memory", memory_names[c->shape.memory], "shape", shape_json(c), "bytes",
-                  result->bytes, "seconds", timings_json(result), "target", outcome));
+        json_pack("{s:s, s:s, s:s, s:s, s:o, s:f, s:o, s:o*, s:s?}", "class", target->name,
+                  "routine", routine_names[c->shape.routine], "direction", direction, "memory",
+                  memory_names[c->shape.memory], "shape", shape_json(c), "bytes", result->bytes,
+                  "seconds", timings_json(result), "seconds_to_record",
+                  result->recording > 0 ? json_real(result->recording) : NULL, "target", outcome));
+}
+
+void report_case(struct report *report, const struct bench_case *c, const struct target *target,
+                 const struct result results[DIRECTIONS])
+{
+    report->cases++;
+    if (c->kind == OVERLAP)
+        report_row(report, c, target, "both", &results[0]);
+    else
+        for (enum direction d = SET; d < DIRECTIONS; d++)
+            report_row(report, c, target, direction_names[d], &results[d]);
 }
 
 void report_end(struct report *report, const struct bench *bench)
 {
     if (!report->document) {
-        printf("first call of the process: %.0f us\n", 1e6 * bench->first_call);
+        if (bench->first_call > 0)
+            printf("first call of the process: %.0f us\n", 1e6 * bench->first_call);
         if (report->rows > 0)
             printf("%d of %d rows meet their target\n", report->rows - report->short_rows,
                    report->rows);
         return;
     }
-    json_object_set_new(report->document, "first_call_seconds", json_real(bench->first_call));
+    if (bench->first_call > 0)
+        json_object_set_new(report->document, "first_call_seconds", json_real(bench->first_call));
     json_dumpf(report->document, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
     putchar('\n');
     json_decref(report->document);

@@ -1,3 +1,5 @@
+#include "tools/bench/measure.h"
+#include "tools/bench/reference.h"
 #include "tools/bench/report.h"
 #include "tools/cli/commands.h"
 
@@ -94,7 +96,8 @@ static bool host_floor(struct magma_api *api, void *dst, const void *src, size_t
 
 static const struct reference *reference_for(const tp_context_info *context)
 {
-    static const struct reference host_reference = {.floor = host_floor};
+    static const struct reference host_reference = {.floor = host_floor,
+                                                    .measure = {[TRANSFER] = measure_transfer}};
 #ifdef MAGMA_HAVE_CUDA
     if (!context->host_devices)
         return &cuda_reference;
@@ -119,20 +122,21 @@ static bool run_cases(const struct request *request, struct bench *bench, tp_exe
         const struct bench_case c =
             i < fixed_count ? fixed[i] : case_draw(&state, GRID_DEVICES, most_bytes);
         const struct target *target = case_target(&c, executor);
-        if (!strstr(target->name, request->only))
+        measure_fn *measure = bench->reference->measure[c.kind];
+        if (!measure || !strstr(target->name, request->only))
             continue;
         if (shows_progress)
             fprintf(stderr, "case %d of %d\r", i + 1, total);
-        struct result results[DIRECTIONS];
+        struct result results[DIRECTIONS] = {0};
         ok = measure(bench, &c, results);
         if (shows_progress)
             fputs("\033[K", stderr);
-        for (enum direction d = SET; ok && d < DIRECTIONS; d++)
-            report_row(&report, &c, target, d, &results[d]);
+        if (ok)
+            report_case(&report, &c, target, results);
         if (!ok)
             fprintf(stderr, "tilepipe: failed on %s\n", shape_describe(&c.shape).text);
     }
-    if (ok && bench->first_call == 0) {
+    if (ok && report.cases == 0) {
         fputs("tilepipe: no case was selected\n", stderr);
         ok = false;
     }

@@ -1,5 +1,5 @@
 /* The commands that take one transfer, described by options. */
-#include "tools/bench/measure.h"
+#include "tools/bench/contest.h"
 #include "tools/cli/commands.h"
 
 #include <getopt.h>

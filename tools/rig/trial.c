@@ -10,7 +10,7 @@ enum { POISON = 0xA5, SOURCE_PADDING = 0x3C, WHOLE = -1 };
 
 const char *const interface_names[INTERFACES] = {"magma", "magma-async", "native", "native-async"};
 
-static bool succeeded(tp_status status)
+bool succeeded(tp_status status)
 {
     if (status != TP_OK)
         fprintf(stderr, "tilepipe: %s\n", tp_error_message());

@@ -24,6 +24,8 @@ struct trial {
 
 /* The calls that return false have said why on stderr. */
 
+bool succeeded(tp_status status);
+
 /* Allocates in the default context. Call trial_close() afterwards, also on failure. */
 bool trial_open(struct trial *trial, const struct shape *shape);
 void trial_close(struct trial *trial);
