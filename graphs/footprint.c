@@ -60,7 +60,10 @@ void tp_footprints_sort(struct tp_listed_footprint list[], size_t count)
 struct tp_footprint_search tp_footprints_search(const struct tp_listed_footprint list[],
                                                 size_t count, struct tp_footprint wanted)
 {
-    size_t low = 0, high = count;
+    /* Most often it is in another memory altogether. */
+    const bool is_near = count > 0 && wanted.end > list[0].footprint.start &&
+                         wanted.start < list[count - 1].furthest_end;
+    size_t low = 0, high = is_near ? count : 0;
     while (low < high) {
         const size_t middle = (low + high) / 2;
         if (list[middle].footprint.start < wanted.end)

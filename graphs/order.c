@@ -51,21 +51,25 @@ static void follow(const struct window *window, int32_t earlier, int32_t later)
 
 enum writers { EARLIER, LATER };
 
-/* Orders one side of a transfer against the earlier or the later ones that write there. */
-static void order_against(const struct window *window, int32_t transfer, enum tp_side side,
+/* Orders one side of a transfer against the earlier or the later ones that write there. Returns
+ * whether any writes there at all. */
+static bool order_against(const struct window *window, int32_t transfer, enum tp_side side,
                           enum writers writers)
 {
     const tp_transfer *own = &window->transfers[transfer];
+    bool is_written = false;
     for (int p = 0; p < tp_layout_parts(tp_side_layout(own, side)); p++) {
         struct tp_footprint_search search = tp_footprints_search(
             window->writes, window->write_count, tp_footprint_of(own, side, p));
         for (const struct tp_listed_footprint *write; (write = tp_footprints_next(&search));) {
+            is_written = true;
             if (writers == EARLIER && write->owner < transfer)
                 follow(window, write->owner, transfer);
             if (writers == LATER && write->owner > transfer)
                 follow(window, transfer, write->owner);
         }
     }
+    return is_written;
 }
 
 /* Returns the first level that is left free. */
@@ -76,9 +80,10 @@ static int32_t order_window(struct window *window, int count, int32_t first_leve
         window->ranks[t] = (struct tp_rank){first_level, t == 0 && first_level > 0};
     int32_t last_level = first_level;
     for (int32_t t = 0; t < count; t++) {
-        order_against(window, t, TP_SRC, EARLIER);
+        const bool is_overwritten = order_against(window, t, TP_SRC, EARLIER);
         order_against(window, t, TP_DST, EARLIER);
-        order_against(window, t, TP_SRC, LATER);
+        if (is_overwritten)
+            order_against(window, t, TP_SRC, LATER);
         last_level = (int32_t)tp_max(last_level, window->ranks[t].level);
     }
     return last_level + 1;

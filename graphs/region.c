@@ -33,21 +33,27 @@ static int64_t least_common_multiple(int64_t a, int64_t b)
     return tp_saturating_mul(a / divisor, b);
 }
 
+static int64_t period_of(tp_cycle cycle)
+{
+    return cycle.parts > 1 ? tp_saturating_mul(cycle.block, cycle.parts) : 1;
+}
+
 struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse,
                                      int64_t first, int64_t length)
 {
-    struct tp_axis_cut cut = {.next = first, .end = first + length};
-    int64_t period = 1;
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const tp_cycle cycle = cut.cycle[side] = axis_cycle(transfer, side, axis);
-        if (cycle.parts > 1)
-            period = least_common_multiple(period, tp_saturating_mul(cycle.block, cycle.parts));
-    }
-    if (!fuse)
-        cut.tile = transfer->nb > 0 ? transfer->nb : TP_DEFAULT_NB;
-    cut.period = fuse && period > 1 ? tp_min(period, length) : length;
-    cut.period_end = first + cut.period;
-    return cut;
+    const tp_cycle src = axis_cycle(transfer, TP_SRC, axis),
+                   dst = axis_cycle(transfer, TP_DST, axis);
+    const int64_t period =
+        fuse && (src.parts > 1 || dst.parts > 1)
+            ? tp_min(least_common_multiple(period_of(src), period_of(dst)), length)
+            : length;
+    const int64_t tile = transfer->nb > 0 ? transfer->nb : TP_DEFAULT_NB;
+    return (struct tp_axis_cut){.cycle = {src, dst},
+                                .next = first,
+                                .end = first + length,
+                                .tile = fuse ? 0 : tile,
+                                .period = period,
+                                .period_end = first + period};
 }
 
 /* The distance from `index` to the next edge. */
@@ -101,26 +107,36 @@ int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, 
     return tp_cycle_part(layout->rows, row) + tp_cycle_part(layout->cols, col) * layout->rows.parts;
 }
 
-static void set_strides(struct tp_view *view, enum tp_axis axis, int64_t within, int64_t between)
+/* The strides of one axis: within a stretch, and between two. */
+struct steps {
+    int64_t within, between;
+};
+
+static struct tp_view view_of(uintptr_t address, bool is_turned, struct steps inner,
+                              struct steps outer)
 {
-    view->stride[2 * (size_t)axis] = within;
-    view->stride[2 * (size_t)axis + 1] = between;
+    const struct steps rows = is_turned ? outer : inner, cols = is_turned ? inner : outer;
+    return (struct tp_view){address, {rows.within, rows.between, cols.within, cols.between}};
+}
+
+static struct steps steps_along(const struct tp_run *run, tp_cycle cycle, int64_t step)
+{
+    return (struct steps){step, run->count > 1 ? run->stride / cycle.parts * step : 0};
 }
 
 struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
                               enum tp_side side)
 {
     const tp_layout *layout = tp_side_layout(transfer, side);
-    struct tp_view view = {(uintptr_t)layout->data[tp_region_part(region, transfer, side)], {0}};
-    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        const struct tp_run run = region->run[axis];
-        const tp_cycle cycle = axis_cycle(transfer, side, axis);
-        const int64_t step =
-            transfer->elem_size * (axis == inner_axis(transfer, side) ? 1 : layout->ld);
-        view.address += (uintptr_t)(tp_cycle_local(cycle, run.start) * step);
-        set_strides(&view, axis, step, run.count > 1 ? run.stride / cycle.parts * step : 0);
-    }
-    return view;
+    const struct tp_run *inner = &region->run[inner_axis(transfer, side)];
+    const struct tp_run *outer = &region->run[outer_axis(transfer, side)];
+    const int64_t size = transfer->elem_size, pitch = size * layout->ld;
+    const int64_t offset = tp_cycle_local(layout->rows, inner->start) * size +
+                           tp_cycle_local(layout->cols, outer->start) * pitch;
+    return view_of((uintptr_t)layout->data[tp_region_part(region, transfer, side)] +
+                       (uintptr_t)offset,
+                   tp_side_is_turned(transfer, side), steps_along(inner, layout->rows, size),
+                   steps_along(outer, layout->cols, pitch));
 }
 
 struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,
@@ -129,10 +145,9 @@ struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_tr
     const enum tp_axis inner = inner_axis(transfer, side), outer = outer_axis(transfer, side);
     const int64_t stretch = transfer->elem_size * region->run[inner].length;
     const int64_t column = stretch * region->run[inner].count;
-    struct tp_view view = {address, {0}};
-    set_strides(&view, inner, transfer->elem_size, stretch);
-    set_strides(&view, outer, column, column * region->run[outer].length);
-    return view;
+    return view_of(address, tp_side_is_turned(transfer, side),
+                   (struct steps){transfer->elem_size, stretch},
+                   (struct steps){column, column * region->run[outer].length});
 }
 
 struct tp_move tp_region_move(const struct tp_region *region, int64_t elem_size,
