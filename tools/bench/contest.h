@@ -13,6 +13,7 @@ enum contender {
     CAPTURED_BASELINE, /* the baseline's calls as a CUDA Graph */
     AS_BATCH,          /* tilepipe, where its own row is a recording */
     AS_RECORDING,      /* tilepipe, where its own row is not */
+    DUPLEX,            /* one pinned copy each way at once, which no overlap can beat */
     CONTENDERS
 };
 

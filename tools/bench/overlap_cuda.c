@@ -73,6 +73,20 @@ static bool run_pipeline(struct field *field, bool replays)
     return ok && start(field, GET, replays, &handle) && succeeded(tp_handle_wait(handle));
 }
 
+static bool run_duplex(const struct field *field)
+{
+    bool ok = true;
+    for (enum direction d = SET; d < DIRECTIONS; d++) {
+        const tp_transfer *whole = &field->transfers[d];
+        ok &= cudaMemcpyAsync(whole->dst.data[0], whole->src.data[0],
+                              (size_t)shape_bytes(&field->trials[d].shape), cudaMemcpyDefault,
+                              tp_queue_stream(field->queues[d])) == cudaSuccess;
+    }
+    for (enum direction d = SET; d < DIRECTIONS; d++)
+        ok &= cudaStreamSynchronize(tp_queue_stream(field->queues[d])) == cudaSuccess;
+    return ok;
+}
+
 static bool run(void *argument, enum contender contender)
 {
     struct field *field = argument;
@@ -82,7 +96,7 @@ static bool run(void *argument, enum contender contender)
         return graph_run(field->graph, compute_stream(field));
     if (contender == FLOOR)
         return floor_run(field->bench, &field->floor, SET, shape_bytes(&field->trials[SET].shape));
-    return run_pipeline(field, contender == AS_RECORDING);
+    return contender == DUPLEX ? run_duplex(field) : run_pipeline(field, contender == AS_RECORDING);
 }
 
 static bool run_alone(void *argument, enum contender contender)
@@ -157,8 +171,10 @@ static bool time_pipeline(struct field *field, struct result *result)
         result->recording = seconds_now() - begun;
     }
     result->bytes = (double)shape_bytes(&field->trials[SET].shape);
+    const bool is_pinned = field->trials[SET].shape.memory == TP_MEMORY_PINNED;
     const unsigned entrants = 1U << TILEPIPE | 1U << AS_RECORDING | 1U << BASELINE |
-                              1U << CAPTURED_BASELINE | 1U << FLOOR;
+                              1U << CAPTURED_BASELINE | 1U << FLOOR |
+                              (is_pinned ? 1U << DUPLEX : 0);
     return ok && run_and_check(field, TILEPIPE) && run_and_check(field, AS_RECORDING) &&
            contest_time(field->bench, (struct contest){run, field, entrants, 1}, result);
 }

@@ -1,7 +1,7 @@
 #include "tools/bench/report.h"
 
 static const char *const contender_names[CONTENDERS] = {
-    "tilepipe", "baseline", "floor", "magma", "captured_baseline", "batch", "recording"};
+    "tilepipe", "baseline", "floor", "magma", "captured_baseline", "batch", "recording", "duplex"};
 
 void report_begin(struct report *report, const struct bench *bench, bool as_json)
 {
