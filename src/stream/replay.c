@@ -1,5 +1,6 @@
 #include "src/stream/replay.h"
 
+#include "graphs/tuning.h"
 #include "src/stream/barrier.h"
 #include "src/stream/executor.h"
 #include "src/stream/issue.h"
@@ -15,6 +16,7 @@ struct tp_replay {
     const struct tp_batch *batch;
     struct tp_device_list list;
     struct tp_stock *stock;
+    bool needs_pool;
 
     tp_event *finished;         /* the last launch, which the next must follow to reuse the stock */
     const tp_queue *last_queue; /* in which that was recorded */
@@ -76,6 +78,8 @@ static tp_status capture_stage(struct tp_replay *replay, struct tp_job *job, int
     for (bool more = true; more && status == TP_OK;) {
         status = issue_level(replay->batch, (*level)++, job);
         busy |= job->plan.workers;
+        replay->needs_pool |=
+            (job->plan.cpu_reads || job->plan.cpu_writes) && job->request.bytes >= TP_WAKE_BYTES;
         more = *level < replay->batch->level_count &&
                !starts_stage(replay->batch, &replay->list, *level);
     }
@@ -160,6 +164,9 @@ tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, t
 {
     for (int q = 0; q < job->queue_count; q++)
         tp_queue_settle(job->queues[q]);
+    /* The threads wake while the graph is on its way to its first host node. */
+    if (replay->needs_pool)
+        tp_pool_wake(&job->context->pool);
     tp_lock_queues(job);
     const tp_status status = launch_stages(replay, job);
     tp_unlock_queues(job);
