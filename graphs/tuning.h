@@ -32,6 +32,9 @@
 /* Up to here, the driver's own copy of contiguous pageable memory beats staging. */
 #define TP_DRIVER_COPY_BYTES (32 * TP_KIB)
 
+/* It also wins an upload that is too small for the staging threads, if the runs are this long. */
+#define TP_DRIVER_RUN_BYTES (2 * TP_KIB)
+
 /* Up to here, staging at once takes about as long as queueing host functions to do it later. */
 #define TP_STAGE_AT_ONCE_BYTES (4 * TP_MIB)
 

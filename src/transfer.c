@@ -8,9 +8,10 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
                        enum tp_return when, tp_handle *handle)
 {
     tp_status status;
-    if (tp_recorder_takes(transfer, 1, queues, count, handle, &status) ||
-        (queues && count == 1 &&
-         tp_stream_copy_plainly(transfer, queues[0], when, handle, &status)))
+    if (tp_recorder_takes(transfer, 1, queues, count, handle, &status))
+        return status;
+    TP_TRY(tp_job_check_queues(queues, count));
+    if (tp_stream_copy_plainly(transfer, queues, count, when, handle, &status))
         return status;
 
     struct tp_job job;

@@ -79,7 +79,7 @@ static void async_copies_free_pageable_memory_on_return(void **state)
 {
     (void)state;
     FOR_EACH_EXECUTOR
-    for (int64_t side = 3; side < 2000; side *= 8) {
+    for (int64_t side = 5; side < 2000; side *= 4) {
         struct trial trial;
         open_trial(&trial, (struct shape){MATRIX, .m = side, .n = side}, SET);
         const tp_handle handle = magma_api_call(&api, &trial.shape, SET, &trial.operands, true);

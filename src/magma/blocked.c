@@ -121,9 +121,7 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
     else if (transposes(&arguments) && tp_queue_executor(queues[0]) != TP_EXECUTOR_STARPU)
         status = tp_transfer_enqueue(&transfer, queues, count, NULL);
     else /* A stream cannot wait for StarPU, so there a transposed transfer must finish too. */
-        status = tp_transfer_run(&transfer, queues, count);
-    for (int idle = count; status == TP_OK && idle < drained; idle++)
-        status = tp_queue_wait(queues[idle]);
+        status = tp_transfer_run(&transfer, queues, drained);
     tp_magma_succeeded(status, call);
     return handle;
 }

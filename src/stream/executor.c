@@ -11,7 +11,9 @@ struct execution {
     struct tp_job *job;
     const struct tp_driver *driver;
     enum tp_return when;
-    bool done; /* every task was seen to finish */
+    bool will_wait;
+    bool per_queue; /* no barrier comes before the tasks */
+    bool done;      /* every task was seen to finish */
 };
 
 static tp_status wait_for_hub(const struct execution *run)
@@ -105,23 +107,23 @@ static tp_status issue_tasks(struct execution *run, enum tp_cpu_tasks cpu_tasks)
     return TP_OK;
 }
 
-static bool can_start_per_queue(const struct tp_job *job)
+/* A queue with no task is left to the barrier, unless the caller is about to wait for it anyway. */
+static bool can_start_per_queue(const struct tp_job *job, bool will_wait)
 {
     return job->request.item_count == 1 && job->request.items->transfer.starts_per_queue &&
            !touches_pageable(&job->plan) &&
-           __builtin_popcount(job->plan.workers) == job->queue_count;
+           (will_wait || __builtin_popcount(job->plan.workers) == job->queue_count);
 }
 
 /* Issues the plan after the work of all the queues, and before their later work. */
-static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks cpu_tasks,
-                                        bool will_wait)
+static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks cpu_tasks)
 {
     const struct tp_job *job = run->job;
-    if (!can_start_per_queue(job))
+    if (!run->per_queue)
         TP_TRY(tp_barrier(job, TP_ALL_QUEUES, job->plan.workers));
     if (job->plan.count > 0)
         TP_TRY(issue_tasks(run, cpu_tasks));
-    return run->done || will_wait ? TP_OK : tp_barrier(job, job->plan.workers, TP_ALL_QUEUES);
+    return run->done || run->will_wait ? TP_OK : tp_barrier(job, job->plan.workers, TP_ALL_QUEUES);
 }
 
 /* The queue that was given a task last, and so is likely to finish last. */
@@ -130,17 +132,17 @@ static tp_queue *last_queue(const struct tp_job *job)
     return job->queues[job->plan.count > 0 ? job->plan.tasks[job->plan.count - 1].worker : 0];
 }
 
-/* The workers have waited for any queue that has no tasks, so this covers those too. */
+/* After a barrier, the workers have waited for the queues that have no tasks. */
 static tp_status wait_for_workers(struct execution *run)
 {
     const struct tp_job *job = run->job;
     tp_queue *last = last_queue(job);
     const struct tp_watch watch = tp_beacon_place(last);
     tp_status status = TP_OK;
-    for (int w = 0; w < job->request.worker_count; w++)
-        if (tp_job_has_tasks_for(job, w) && job->queues[w] != last)
+    for (int q = 0; q < job->queue_count; q++)
+        if ((run->per_queue || tp_job_has_tasks_for(job, q)) && job->queues[q] != last)
             status =
-                tp_first_failure(status, run->driver->stream_finish(job->queues[w]->stream, NULL));
+                tp_first_failure(status, run->driver->stream_finish(job->queues[q]->stream, NULL));
     run->done = true;
     return tp_first_failure(status, tp_beacon_wait(last, watch));
 }
@@ -152,16 +154,17 @@ static tp_status execute(struct execution *run)
     const bool leaves_pageable_in_use =
         cpu_tasks == TP_CPU_NOW ? job->plan.lacks_staging
                                 : cpu_tasks == TP_CPU_IN_STREAM && touches_pageable(&job->plan);
-    const bool will_wait =
+    run->will_wait =
         run->when == TP_RETURN_DONE || (run->when == TP_RETURN_HOST_FREE && leaves_pageable_in_use);
+    run->per_queue = can_start_per_queue(job, run->will_wait);
 
     /* With no barrier, lane or graph, nothing is touched but the queues' streams. */
-    const bool has_barrier = job->queue_count > 1 && !(will_wait && can_start_per_queue(job));
+    const bool has_barrier = job->queue_count > 1 && !(run->will_wait && run->per_queue);
     const bool locks = has_barrier || tp_issue_needs_lanes(&job->plan) || is_graph_executor(job) ||
                        job->plan.pieces > __builtin_popcount(job->plan.workers);
     if (locks)
         tp_lock_queues(job);
-    tp_status status = issue_between_barriers(run, cpu_tasks, will_wait);
+    tp_status status = issue_between_barriers(run, cpu_tasks);
     if (locks)
         tp_unlock_queues(job);
     if (status == TP_OK && job->plan.has_tiles)
@@ -171,7 +174,7 @@ static tp_status execute(struct execution *run)
     if (status == TP_OK && !run->done && job->plan.count > 0)
         tp_beacon_expect(last_queue(job), job->request.bytes);
     if (status == TP_OK)
-        return will_wait && !run->done ? wait_for_workers(run) : TP_OK;
+        return run->will_wait && !run->done ? wait_for_workers(run) : TP_OK;
     /* The caller gets no handle, so its buffers must be free on return. */
     if (!tp_job_is_captured(job))
         wait_for_workers(run);

@@ -38,6 +38,15 @@ static struct tp_move whole_move(const tp_transfer *transfer)
     return move;
 }
 
+static bool driver_stages_sooner(const struct tp_move *move)
+{
+    const int64_t bytes = tp_move_bytes(move);
+    if (bytes <= TP_DRIVER_COPY_BYTES)
+        return tp_move_runs(move) == 1;
+    return !(move->hints & TP_MOVE_DST_LEADS) && bytes < TP_WAKE_BYTES &&
+           move->width >= TP_DRIVER_RUN_BYTES;
+}
+
 /* Looks at the host's side only: the driver copies exactly whatever the other side really is. */
 static bool needs_no_staging(const tp_transfer *transfer, const struct tp_move *move,
                              const struct tp_driver *driver, enum tp_return when, bool *pageable)
@@ -48,22 +57,54 @@ static bool needs_no_staging(const tp_transfer *transfer, const struct tp_move *
                        (size_t)tp_part_span(transfer, side, 0), &place) != TP_OK)
         return false;
     *pageable = place.memory == TP_MEMORY_PAGEABLE;
-    return !*pageable || (when != TP_RETURN_AT_ONCE && !place.straddles &&
-                          tp_move_runs(move) == 1 && move->width <= TP_DRIVER_COPY_BYTES);
+    return !*pageable ||
+           (when != TP_RETURN_AT_ONCE && !place.straddles && driver_stages_sooner(move));
 }
 
-bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum tp_return when,
-                            tp_handle *handle, tp_status *status)
+/* Whether the first queue runs the copy, and any others have only to be waited for. */
+static bool first_queue_suffices(const tp_transfer *transfer, tp_queue *const queues[], int count,
+                                 enum tp_return when)
 {
-    if (!queue || !uses_plain_streams(&queue->context->settings, when) ||
-        !is_plain(transfer, queue->context->settings.devices))
+    const int device =
+        transfer->dst.owner[0] != TP_HOST ? transfer->dst.owner[0] : transfer->src.owner[0];
+    return count == 1 ||
+           (transfer->starts_per_queue && when == TP_RETURN_DONE && device == queues[0]->device);
+}
+
+static bool none_is_captured(tp_queue *const queues[], int count)
+{
+    bool captured = false;
+    for (int q = 0; q < count && !captured; q++)
+        if (queues[q]->context->driver->stream_is_captured(queues[q]->stream, &captured) != TP_OK)
+            return false;
+    return !captured;
+}
+
+/* The other queues are waited for while the copy is on its way. */
+static tp_status finish(tp_queue *const queues[], int count)
+{
+    const struct tp_watch watch = tp_beacon_place(queues[0]);
+    tp_status status = TP_OK;
+    for (int q = 1; q < count; q++)
+        status = tp_first_failure(
+            status, queues[q]->context->driver->stream_finish(queues[q]->stream, NULL));
+    return tp_first_failure(status, tp_beacon_wait(queues[0], watch));
+}
+
+bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[], int count,
+                            enum tp_return when, tp_handle *handle, tp_status *status)
+{
+    tp_queue *queue = queues[0];
+    if (!uses_plain_streams(&queue->context->settings, when) ||
+        !is_plain(transfer, queue->context->settings.devices) ||
+        !first_queue_suffices(transfer, queues, count, when))
         return false;
     const struct tp_driver *driver = queue->context->driver;
     const struct tp_move move = whole_move(transfer);
-    bool pageable, captured;
+    bool pageable;
     if (!tp_move_suits_copy_engine(&move) ||
         !needs_no_staging(transfer, &move, driver, when, &pageable) ||
-        driver->stream_is_captured(queue->stream, &captured) != TP_OK || captured)
+        !none_is_captured(queues, count))
         return false;
 
     tp_queue_settle(queue);
@@ -77,7 +118,7 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum t
         tp_beacon_expect(queue, tp_move_bytes(&move));
     *status = TP_OK;
     if (when == TP_RETURN_DONE || (pageable && !reads_now)) {
-        *status = tp_queue_finish_stream(queue);
+        *status = finish(queues, count);
         if (handle)
             *handle = (tp_handle){0};
     } else {

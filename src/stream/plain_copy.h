@@ -6,8 +6,9 @@
 
 #include "src/stream/executor.h"
 
-/* Returns false, having done nothing, for any other transfer and for bad input. */
-bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *queue, enum tp_return when,
-                            tp_handle *handle, tp_status *status);
+/* The queues must be valid. Returns false, having done nothing, for any other transfer and for a
+ * bad one. */
+bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[], int count,
+                            enum tp_return when, tp_handle *handle, tp_status *status);
 
 #endif
