@@ -31,9 +31,10 @@ static tp_status bind_items(struct tp_batch *batch, const tp_transfer transfers[
         const tp_status status = tp_item_bind(&batch->items[t], &transfers[t], context);
         if (status != TP_OK)
             return blame(t, status);
-        batch->has_tiles |= transfers[t].tiles != NULL;
-        for (int earlier = 0; transfers[t].tiles && earlier < t; earlier++)
-            if (transfers[earlier].tiles == transfers[t].tiles)
+        const tp_tiles *tiles = batch->items[t].transfer.tiles;
+        batch->has_tiles |= tiles != NULL;
+        for (int earlier = 0; tiles && earlier < t; earlier++)
+            if (batch->items[earlier].transfer.tiles == tiles)
                 return tp_fail(TP_ERROR_ARGUMENT, "transfers %d and %d have the same tiles",
                                earlier, t);
     }
@@ -79,7 +80,7 @@ tp_status tp_batch_make(struct tp_batch *batch, const tp_transfer transfers[], i
 {
     *batch = (struct tp_batch){.count = count, .level_count = 1};
     TP_TRY(tp_batch_check_count(count));
-    if (!transfers && count > 0)
+    if (!transfers && count != 0)
         return tp_fail_null("the list of transfers");
     const size_t room = (size_t)count + 1;
     batch->items = malloc(room * sizeof *batch->items);

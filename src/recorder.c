@@ -79,9 +79,9 @@ static tp_status note_transfer(struct tp_recorder *recorder, const tp_transfer *
         recorder->transfers = room;
         recorder->capacity = capacity;
     }
-    recorder->transfers[recorder->count++] = *transfer;
-    if (transfer->tiles)
-        tp_tiles_retain(transfer->tiles);
+    recorder->transfers[recorder->count++] = checked.transfer;
+    if (checked.transfer.tiles)
+        tp_tiles_retain(checked.transfer.tiles);
     return TP_OK;
 }
 

@@ -25,7 +25,8 @@ tp_status tp_stock_create(tp_context *context, struct tp_stock **stock)
     if (!*stock)
         return tp_fail_memory("a graph");
     (*stock)->context = context;
-    return tp_context_acquire(&context);
+    tp_context_acquire(&context); /* cannot fail, since it is not NULL */
+    return TP_OK;
 }
 
 static void give_back(struct tp_loan *loan)

@@ -71,6 +71,17 @@ static tp_status fill(tp_tiles *tiles, const tp_tiling *tiling)
     return TP_OK;
 }
 
+static void free_tiles(tp_tiles *tiles)
+{
+    for (size_t m = 0; tiles->marks && m < mark_index(tiles, tile_count(tiles), 0, REAL); m++)
+        if (tiles->marks[m])
+            tiles->context->driver->event_destroy(tiles->marks[m]);
+    tp_context_release(tiles->context, TP_OK);
+    free((void *)tiles->marks);
+    free((void *)tiles->gates);
+    free(tiles);
+}
+
 tp_status tp_tiles_create(tp_context *context, const tp_tiling *tiling, tp_tiles **tiles)
 {
     if (!tiles)
@@ -87,7 +98,7 @@ tp_status tp_tiles_create(tp_context *context, const tp_tiling *tiling, tp_tiles
     if (status == TP_OK)
         *tiles = made;
     else
-        tp_tiles_destroy(made);
+        free_tiles(made);
     return status;
 }
 
@@ -98,15 +109,8 @@ void tp_tiles_retain(tp_tiles *tiles)
 
 void tp_tiles_destroy(tp_tiles *tiles)
 {
-    if (!tiles || --tiles->references > 0)
-        return;
-    for (size_t m = 0; tiles->marks && m < mark_index(tiles, tile_count(tiles), 0, REAL); m++)
-        if (tiles->marks[m])
-            tiles->context->driver->event_destroy(tiles->marks[m]);
-    tp_context_release(tiles->context, TP_OK);
-    free((void *)tiles->marks);
-    free((void *)tiles->gates);
-    free(tiles);
+    if (tiles && --tiles->references == 0)
+        free_tiles(tiles);
 }
 
 tp_status tp_tiles_bind(struct tp_item *item, const tp_context *context)

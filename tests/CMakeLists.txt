@@ -24,7 +24,7 @@ add_labelled_test(order host test_order)
 add_test_program(cpu tilepipe_graphs tilepipe_codelets)
 add_labelled_test(cpu host test_cpu)
 
-foreach(name cases errors executors magma ordering replay tiles)
+foreach(name binding cases errors executors magma ordering replay tiles)
   add_test_program(${name})
   add_labelled_test(${name}.host host test_${name} host)
   add_labelled_test(${name}.cuda gpu test_${name} cuda)

@@ -104,6 +104,32 @@ void assert_exact(struct shape shape, enum interface interface)
     trial_close(&trial);
 }
 
+int all_queues(tp_queue *queues[DEVICES])
+{
+    for (int d = 0; d < DEVICES; d++)
+        queues[d] = queue_of(d, 1);
+    return DEVICES;
+}
+
+tp_recording *record_trial(const struct trial *trial, enum direction direction)
+{
+    const tp_transfer transfer = trial_transfer(trial, direction);
+    tp_queue *queues[DEVICES];
+    tp_recording *recording;
+    all_queues(queues);
+    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_transfer_run(&transfer, queues, trial->shape.devices));
+    assert_ok(tp_recording_end(recording));
+    return recording;
+}
+
+void launch_and_wait(tp_recording *recording, tp_queue *const queues[], int count)
+{
+    tp_handle handle;
+    assert_ok(tp_recording_launch(recording, queues, count, &handle));
+    assert_ok(tp_handle_wait(handle));
+}
+
 void call_in_queue(tp_queue *queue, void (*callback)(void *), void *argument)
 {
     assert_ok(queue->context->driver->call(queue->stream, callback, argument));

@@ -64,6 +64,12 @@ tp_transfer trial_transfer(const struct trial *trial, enum direction direction);
 /* Moves the shape there and back, and fails unless both ways are exact. */
 void assert_exact(struct shape shape, enum interface interface);
 
+/* Lists the second queue of each device, and returns how many there are. */
+int all_queues(tp_queue *queues[DEVICES]);
+
+tp_recording *record_trial(const struct trial *trial, enum direction direction);
+void launch_and_wait(tp_recording *recording, tp_queue *const queues[], int count);
+
 /* Calls `callback` in the queue's stream, as a caller could through CUDA. */
 void call_in_queue(tp_queue *queue, void (*callback)(void *), void *argument);
 

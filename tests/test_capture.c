@@ -31,7 +31,7 @@ static cudaGraphExec_t end_capture(void)
     return instantiate(graph);
 }
 
-static void launch_and_wait(cudaGraphExec_t executable, cudaStream_t stream)
+static void run_graph(cudaGraphExec_t executable, cudaStream_t stream)
 {
     assert_cuda(cudaGraphLaunch(executable, stream));
     assert_cuda(cudaStreamSynchronize(stream));
@@ -50,7 +50,7 @@ static void capture_and_replay(struct shape shape, enum direction direction)
     for (int replay = 0; replay < 3; replay++) {
         assert_exact((struct shape){TRANSPOSE, .m = 400, .n = 400}, MAGMA);
         assert_true(trial_prepare(&trial, direction));
-        launch_and_wait(executable, stream_of(0));
+        run_graph(executable, stream_of(0));
         assert_true(trial_check(&trial, direction));
     }
     assert_cuda(cudaGraphExecDestroy(executable));
@@ -96,7 +96,7 @@ static void blocking_calls_leave_the_capture_valid(void **state)
     cudaGraphExec_t executable = end_capture();
 
     assert_true(trial_is_untouched(&trial, GET));
-    launch_and_wait(executable, stream_of(0));
+    run_graph(executable, stream_of(0));
     assert_true(trial_check(&trial, GET));
     assert_cuda(cudaGraphExecDestroy(executable));
     trial_close(&trial);
@@ -106,7 +106,7 @@ static void replay_program(struct program *program, cudaGraphExec_t executable, 
 {
     for (int replay = 0; replay < 2; replay++) {
         program_prepare(program, runs);
-        launch_and_wait(executable, stream_of(0));
+        run_graph(executable, stream_of(0));
         program_check(program);
     }
     assert_cuda(cudaGraphExecDestroy(executable));
@@ -182,7 +182,7 @@ static void graph_outlives_its_context(void **state)
     cudaGraphExec_t executable = end_capture();
     close_devices(NULL);
 
-    launch_and_wait(executable, cudaStreamPerThread);
+    run_graph(executable, cudaStreamPerThread);
     assert_memory_equal(in, out, sizeof(int[N]));
     assert_cuda(cudaGraphExecDestroy(executable));
     assert_cuda(cudaFree(device));

@@ -31,9 +31,9 @@ typedef enum tp_op { TP_COPY, TP_TRANSPOSE } tp_op;
 typedef struct tp_transfer {
     int64_t m, n;      /**< The source is m by n. If either is 0, nothing moves. */
     int64_t elem_size; /**< Bytes in one element; any positive number. */
-    tp_op op;          /**< Under TP_TRANSPOSE the destination is n by m. */
-    int64_t nb;        /**< Rows and columns of a tile, before fusing; 0 chooses. */
+    int64_t nb;        /**< Rows and columns of a task's tile, before fusing; 0 chooses. */
     tp_layout src, dst;
+    tp_op op; /**< Under TP_TRANSPOSE the destination is n by m. */
     /** Lets each queue's tasks start after that queue's earlier work alone, which saves a few
      *  microseconds. The transfer still ends before the later work of all of them. */
     bool starts_per_queue;

@@ -1,0 +1,113 @@
+/* Pointing a recording at other buffers. */
+#include "tests/program.h"
+
+static tp_binding host_binding(const struct trial *from, const struct trial *to)
+{
+    return (tp_binding){from->shape.m, from->shape.n, from->shape.elem_size,
+                        trial_transfer(from, SET).src, trial_transfer(to, SET).src};
+}
+
+static tp_binding device_binding(const struct trial *from, const struct trial *to)
+{
+    const tp_transfer get = trial_transfer(from, GET);
+    return (tp_binding){get.m, get.n, get.elem_size, get.src, trial_transfer(to, GET).src};
+}
+
+static void rebinding_leaves_the_old_buffers_alone(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    for (int way = 0; way < 4; way++) {
+        const enum direction direction = (enum direction)(way & 1);
+        struct shape shape = {TRANSPOSE_MGPU, (tp_memory)(way >> 1), 500, 400, 32, .devices = 2,
+                              .lda = 503};
+        struct trial old, new;
+        open_trial(&old, shape, direction);
+        shape.memory = !shape.memory;
+        open_trial(&new, shape, direction);
+        assert_true(trial_prepare(&new, direction)); /* other values than the old */
+        tp_recording *recording = record_trial(&old, direction);
+        tp_queue *queues[DEVICES];
+        launch_and_wait(recording, queues, all_queues(queues));
+        assert_true(trial_check(&old, direction));
+
+        const tp_binding bindings[] = {host_binding(&old, &new), device_binding(&old, &new)};
+        assert_ok(tp_recording_bind(recording, bindings, COUNT(bindings)));
+        launch_and_wait(recording, queues, DEVICES);
+        assert_true(trial_check(&new, direction));
+        assert_true(trial_is_untouched(&old, direction));
+        tp_recording_destroy(recording);
+        trial_close(&old);
+        trial_close(&new);
+    }
+}
+
+static void rebinding_swaps_buffers(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct program program;
+    program_draw(&program, 0, 50, 80, 30);
+    tp_recording *recording = program_record(&program);
+    char *first = program.matrices[0], *second = program.matrices[1];
+    const tp_layout a = tp_layout_host(first, 80), b = tp_layout_host(second, 80);
+    assert_ok(
+        tp_recording_bind(recording, (tp_binding[]){{80, 80, 8, a, b}, {80, 80, 8, b, a}}, 2));
+    program.matrices[0] = second;
+    program.matrices[1] = first;
+    program_prepare(&program, 1);
+    launch_and_wait(recording, program.queues, PROGRAM_DEVICES);
+    program_check(&program);
+    program.matrices[0] = first;
+    program.matrices[1] = second;
+    tp_recording_destroy(recording);
+    program_close(&program);
+}
+
+static void binding_another_shape_changes_nothing(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial old, other, small;
+    open_trial(&old, (struct shape){MATRIX, .m = 900, .n = 800, .lda = 901}, SET);
+    open_trial(&other, old.shape, SET);
+    open_trial(&small, (struct shape){MATRIX, .m = 900, .n = 1}, SET);
+    tp_recording *recording = record_trial(&old, SET);
+    const tp_binding good = device_binding(&old, &other);
+
+    tp_binding bad[2] = {good, host_binding(&old, &small)};
+    assert_fails(tp_recording_bind(recording, bad, 2), TP_ERROR_ARGUMENT, "901 would become 900");
+    bad[1] = host_binding(&old, &other);
+    bad[1].m--;
+    assert_fails(tp_recording_bind(recording, bad, 2), TP_ERROR_ARGUMENT, "reaches outside");
+    bad[1] = host_binding(&other, &old);
+    assert_fails(tp_recording_bind(recording, bad, 2), TP_ERROR_ARGUMENT, "does not use");
+    bad[1] = good;
+    assert_fails(tp_recording_bind(recording, bad, 2), TP_ERROR_ARGUMENT, "two bindings");
+    bad[0].to.owner[0] = 1;
+    assert_fails(tp_recording_bind(recording, bad, 1), TP_ERROR_ARGUMENT, "devices differ");
+    assert_fails(tp_recording_bind(recording, NULL, 1), TP_ERROR_ARGUMENT, "no binding");
+    if (!on_gpu) { /* there, the next allocation may continue a short one */
+        bad[0] = device_binding(&old, &small);
+        assert_fails(tp_recording_bind(recording, bad, 1), TP_ERROR_ARGUMENT, "past the end");
+    }
+
+    tp_queue *queue = queue_of(0, 0);
+    launch_and_wait(recording, &queue, 1);
+    assert_true(trial_check(&old, SET) && trial_is_untouched(&other, SET));
+    tp_recording_destroy(recording);
+    trial_close(&old);
+    trial_close(&other);
+    trial_close(&small);
+}
+
+int main(int argc, char *argv[])
+{
+    choose_backend(argc, argv);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(rebinding_leaves_the_old_buffers_alone),
+        DEVICE_TEST(rebinding_swaps_buffers),
+        DEVICE_TEST(binding_another_shape_changes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
