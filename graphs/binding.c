@@ -58,17 +58,22 @@ static tp_status repoint(const struct binder *binder, tp_transfer *transfer, enu
     const struct tp_footprint recorded = tp_footprint_of(transfer, side, part);
     struct tp_footprint_search search =
         tp_footprints_search(binder->replaced, binder->replaced_count, recorded);
-    const struct tp_listed_footprint *old = tp_footprints_next(&search);
+    const struct tp_listed_footprint *old = NULL;
+    for (const struct tp_listed_footprint *near; (near = tp_footprints_next(&search));) {
+        const enum tp_position position = tp_footprint_position(&recorded, &near->footprint);
+        if (position == TP_ACROSS)
+            return tp_fail(TP_ERROR_ARGUMENT,
+                           "cannot bind another shape: a transfer of %" PRId64 " x %" PRId64
+                           " reaches outside the matrix of binding %d",
+                           transfer->m, transfer->n, near->owner);
+        if (position == TP_INSIDE && old)
+            return tp_fail(TP_ERROR_ARGUMENT, "two bindings replace the memory at %p",
+                           (void *)recorded.start);
+        if (position == TP_INSIDE)
+            old = near;
+    }
     if (!old)
         return TP_OK;
-    if (!tp_footprint_contains(&old->footprint, &recorded))
-        return tp_fail(TP_ERROR_ARGUMENT,
-                       "cannot bind another shape: a transfer of %" PRId64 " x %" PRId64
-                       " reaches outside the matrix of binding %d",
-                       transfer->m, transfer->n, old->owner);
-    if (tp_footprints_next(&search))
-        return tp_fail(TP_ERROR_ARGUMENT, "two bindings replace the memory at %p",
-                       (void *)recorded.start);
     char *replacement = binder->bindings[old->owner].to.data[old->part];
     (side == TP_SRC ? &transfer->src : &transfer->dst)->data[part] =
         replacement + (recorded.start - old->footprint.start);

@@ -32,12 +32,29 @@ static bool overlap(const struct tp_footprint *a, const struct tp_footprint *b)
     return row < low->width || row + high->width > pitch;
 }
 
-bool tp_footprint_contains(const struct tp_footprint *outer, const struct tp_footprint *inner)
+static enum tp_position position_at_one_pitch(const struct tp_footprint *inner,
+                                              const struct tp_footprint *outer)
 {
+    if (!overlap(inner, outer))
+        return TP_OUTSIDE;
     if (inner->start < outer->start || inner->end > outer->end)
-        return false;
-    return outer->pitch == 0 || common_pitch(outer, inner) == 0 ||
-           (inner->start - outer->start) % outer->pitch + inner->width <= outer->width;
+        return TP_ACROSS;
+    const bool fits = outer->pitch == 0 ||
+                      (inner->start - outer->start) % outer->pitch + inner->width <= outer->width;
+    return fits ? TP_INSIDE : TP_ACROSS;
+}
+
+enum tp_position tp_footprint_position(const struct tp_footprint *inner,
+                                       const struct tp_footprint *outer)
+{
+    if (inner->pitch == 0 || inner->pitch == outer->pitch)
+        return position_at_one_pitch(inner, outer);
+    unsigned seen = 0;
+    for (uintptr_t at = inner->start; at < inner->end && seen != TP_ACROSS; at += inner->pitch) {
+        const struct tp_footprint run = {at, at + inner->width, inner->width, 0};
+        seen |= position_at_one_pitch(&run, outer);
+    }
+    return (enum tp_position)seen;
 }
 
 static int by_start(const void *left, const void *right)

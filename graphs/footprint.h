@@ -13,8 +13,11 @@ struct tp_footprint {
 /* Its start is its end if the part holds no element. */
 struct tp_footprint tp_footprint_of(const tp_transfer *transfer, enum tp_side side, int part);
 
-/* This and a search are exact unless the pitches differ; then only starts and ends are compared. */
-bool tp_footprint_contains(const struct tp_footprint *outer, const struct tp_footprint *inner);
+enum tp_position { TP_OUTSIDE = 1, TP_INSIDE = 2, TP_ACROSS = TP_OUTSIDE | TP_INSIDE };
+
+/* Where the bytes of `inner` lie. If the pitches differ, this visits each of its runs. */
+enum tp_position tp_footprint_position(const struct tp_footprint *inner,
+                                       const struct tp_footprint *outer);
 
 /* A footprint in a list that can be searched. */
 struct tp_listed_footprint {
@@ -35,7 +38,8 @@ struct tp_footprint_search {
 struct tp_footprint_search tp_footprints_search(const struct tp_listed_footprint list[],
                                                 size_t count, struct tp_footprint wanted);
 
-/* The next one that overlaps what is wanted, or NULL. */
+/* The next one that overlaps what is wanted, or NULL. If their pitches differ, it may only be
+ * interleaved with it. */
 const struct tp_listed_footprint *tp_footprints_next(struct tp_footprint_search *search);
 
 #endif

@@ -26,16 +26,18 @@ static void list_writes(struct window *window, int count)
     tp_footprints_sort(window->writes, window->write_count);
 }
 
+/* Those whose workers may have tasks. What goes from host to host has a bit of its own. */
 static uint32_t devices_of(const tp_transfer *transfer)
 {
-    uint32_t devices = 0;
+    const uint32_t host = 1U << TP_MAX_DEVICES;
+    uint32_t owners[TP_SIDES] = {0};
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
         const tp_layout *layout = tp_side_layout(transfer, side);
         for (int p = 0; p < tp_layout_parts(layout); p++)
-            if (layout->owner[p] != TP_HOST && tp_part_span(transfer, side, p) > 0)
-                devices |= 1U << layout->owner[p];
+            if (tp_part_span(transfer, side, p) > 0)
+                owners[side] |= layout->owner[p] == TP_HOST ? host : 1U << layout->owner[p];
     }
-    return devices;
+    return ((owners[TP_SRC] | owners[TP_DST]) & ~host) | (owners[TP_SRC] & owners[TP_DST]);
 }
 
 static void follow(const struct window *window, int32_t earlier, int32_t later)

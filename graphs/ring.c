@@ -26,13 +26,23 @@ static void carve(struct tp_ring *ring, const struct tp_lent_chunk chunks[], int
     }
 }
 
+/* Of the elements that a slot could hold. */
+static int64_t largest_element(const struct tp_plan_request *request)
+{
+    int64_t largest = 1;
+    for (int i = 0; i < request->item_count; i++)
+        if (request->items[i].transfer.elem_size <= TP_MOST_SCRATCH_SLOT_BYTES)
+            largest = tp_max(largest, request->items[i].transfer.elem_size);
+    return largest;
+}
+
 static void open_ring(struct tp_ring *ring, const struct tp_plan_request *request,
                       struct tp_ring_name name, const tp_transfer *transfer, bool staged)
 {
     const int64_t share = tp_ceil_div(request->bytes, request->worker_count);
     const bool is_large = !staged && request->fuse;
     const int64_t piece =
-        tp_max(share / (is_large ? TP_SCRATCH_PIECES : TP_STAGED_PIECES), transfer->elem_size);
+        tp_max(share / (is_large ? TP_SCRATCH_PIECES : TP_STAGED_PIECES), largest_element(request));
     ring->slot_bytes =
         is_large
             ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)

@@ -112,6 +112,7 @@ static void take(const struct tp_arena *arena, const tp_queue *busy_in, int64_t 
     for (struct tp_chunk *chunk = arena->chunks; chunk && loan->count < wanted; chunk = chunk->next)
         if (!chunk->lent && chunk->busy_in == busy_in) {
             chunk->lent = true;
+            chunk->entries = 0;
             loan->chunks[loan->count++] = chunk;
         }
 }
@@ -134,6 +135,26 @@ void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, st
     /* The queue's own chunks first: no other queue could use them yet. */
     take(arena, queue, granted, loan);
     take(arena, NULL, granted, loan);
+    pthread_mutex_unlock(&arena->lock);
+}
+
+void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct tp_loan *loan)
+{
+    *loan = (struct tp_loan){.arena = arena};
+    pthread_mutex_lock(&arena->lock);
+    struct tp_chunk *chunk = arena->chunks;
+    while (chunk && !(!chunk->lent && chunk->busy_in == queue && chunk->entries > 0 &&
+                      tp_chunk_has_room(chunk)))
+        chunk = chunk->next;
+    if (chunk) {
+        chunk->lent = true;
+        loan->chunks[loan->count++] = chunk;
+    } else {
+        notice_drained(arena, NULL);
+        const int64_t idle = count_free(arena, NULL);
+        if (2 * (arena->count - idle) < arena->most_chunks && (idle > 0 || grow(arena) > 0))
+            take(arena, NULL, 1, loan);
+    }
     pthread_mutex_unlock(&arena->lock);
 }
 

@@ -25,14 +25,15 @@ struct tp_chunk {
     bool lent;
     const tp_queue *busy_in; /* whose stream may be using it until `drained`; or NULL */
     tp_event *drained;
+    int32_t entries; /* of the tables that it holds */
 };
 
 enum { TP_CHUNK_ENTRIES = TP_CHUNK_BYTES / sizeof(struct tp_move) };
 
-/* A pinned chunk as a table of moves. */
-static inline struct tp_move *tp_chunk_entries(const struct tp_chunk *chunk)
+/* Whether a chunk of tables is worth offering to another plan. */
+static inline bool tp_chunk_has_room(const struct tp_chunk *chunk)
 {
-    return (void *)chunk->memory;
+    return chunk->entries <= TP_CHUNK_ENTRIES * 3 / 4;
 }
 
 struct tp_arena {
@@ -69,6 +70,10 @@ static inline int tp_arena_share(tp_memory memory, int64_t chunks_left, int want
 
 /* Lends up to `wanted` chunks, maybe none, for use after the work that is now in `queue`. */
 void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, struct tp_loan *loan);
+
+/* Lends at most one chunk, whose memory past its entries may be written at once. Tables never take
+ * the last half of the arena, which staging needs more. */
+void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct tp_loan *loan);
 
 /* Ends a loan whose chunks are in use until `queue` gets to its present end, or, if `queue` is
  * NULL, no longer. */

@@ -1,8 +1,10 @@
 #include "src/context.h"
 
 #include "src/queue.h"
+#include "src/thread.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 #include <utlist.h>
 
 static pthread_mutex_t default_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -95,10 +97,22 @@ tp_status tp_context_release(tp_context *context, tp_status status)
     return status;
 }
 
+/* CUDA says only a little later that a graph is gone, and by then the caller may have reset the
+ * device. It never says so of a graph that the caller keeps, so this gives up. */
+static void wait_for_destroyed_graphs(const tp_context *context)
+{
+    enum { NAPS = 500, NAP_US = 200 };
+    for (int nap = 0; context->captured_stocks > 0 && nap < NAPS; nap++)
+        usleep(NAP_US);
+    tp_thread_finish_errand();
+}
+
 void tp_context_destroy(tp_context *context)
 {
-    if (context)
-        tp_context_release(context, TP_OK);
+    if (!context)
+        return;
+    wait_for_destroyed_graphs(context);
+    tp_context_release(context, TP_OK);
 }
 
 tp_status tp_context_acquire(tp_context **context)

@@ -25,6 +25,8 @@ struct tp_context {
     const struct tp_driver *driver;
     atomic_int references; /* its owner, each object made from it, and each call in progress */
 
+    atomic_int captured_stocks; /* that the caller's graphs own */
+
     int gpu_count;
     struct tp_gpu gpus[TP_MAX_DEVICES];
     struct tp_gpu *gpu_of[TP_MAX_DEVICES];

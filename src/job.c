@@ -53,6 +53,7 @@ tp_status tp_job_open(struct tp_job *job, tp_queue *const queues[], int count)
     TP_TRY(tp_job_check_queues(queues, count));
     job->context = queues[0]->context;
     job->stock = NULL;
+    job->marks = (struct tp_tile_marks){0};
     job->request.fuse = job->context->settings.fuse;
     return add_queues(job, queues, count);
 }
@@ -98,27 +99,44 @@ static tp_status ensure_stock(struct tp_job *job)
                : tp_stock_create_in_capture(job->context, job->queues[0]->stream, &job->stock);
 }
 
-/* For use after the present work of `queue`, or at once if it is NULL. */
-static const struct tp_loan *borrow(struct tp_job *job, int worker, enum tp_ring_kind kind,
-                                    const tp_queue *queue, int wanted)
+static struct tp_loan *add_loan(struct tp_job *job, int worker)
 {
-    struct tp_job_loan *taken = &job->loans[job->loan_count++];
-    taken->worker = worker;
-    tp_arena_lend(&job->context->gpu_of[job->queues[worker]->device]->arena[kind], queue, wanted,
-                  &taken->loan);
-    return &taken->loan;
+    job->loans[job->loan_count].worker = worker;
+    return &job->loans[job->loan_count++].loan;
+}
+
+static struct tp_arena *arena_of(const tp_queue *queue, enum tp_ring_kind kind)
+{
+    return &queue->context->gpu_of[queue->device]->arena[kind];
+}
+
+static const struct tp_loan *borrow_ring(struct tp_job *job, struct tp_ring_name name, int wanted)
+{
+    const tp_queue *queue = job->queues[name.worker];
+    if (tp_job_is_captured(job))
+        return ensure_stock(job) == TP_OK ? tp_stock_ring(job->stock, queue->device, name, wanted)
+                                          : NULL;
+    struct tp_loan *loan = add_loan(job, name.worker);
+    tp_arena_lend(arena_of(queue, name.kind), queue, wanted, loan);
+    return loan;
+}
+
+static struct tp_chunk *borrow_table(struct tp_job *job)
+{
+    const tp_queue *hub = job->queues[0];
+    if (tp_job_is_captured(job))
+        return ensure_stock(job) == TP_OK ? tp_stock_table(job->stock, hub->device) : NULL;
+    struct tp_loan *loan = add_loan(job, 0);
+    tp_arena_lend_table(arena_of(hub, TP_RING_PINNED), hub, loan);
+    return loan->count > 0 ? loan->chunks[0] : NULL;
 }
 
 static int lend_ring(void *self, struct tp_ring_name name, int wanted,
                      struct tp_lent_chunk chunks[])
 {
     struct tp_job *job = self;
-    const tp_queue *queue = job->queues[name.worker];
-    if (tp_job_is_captured(job) && ensure_stock(job) != TP_OK)
-        return 0;
-    const struct tp_loan *loan = job->stock ? tp_stock_ring(job->stock, queue->device, name, wanted)
-                                            : borrow(job, name.worker, name.kind, queue, wanted);
-    const int count = (int)tp_min(loan->count, wanted);
+    const struct tp_loan *loan = borrow_ring(job, name, wanted);
+    const int count = loan ? (int)tp_min(loan->count, wanted) : 0;
     for (int c = 0; c < count; c++)
         chunks[c] = (struct tp_lent_chunk){(uintptr_t)loan->chunks[c]->memory,
                                            loan->chunks[c]->starts_slab};
@@ -130,22 +148,16 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
 static int32_t lend_table(void *self, struct tp_move **entries)
 {
     struct tp_job *job = self;
-    if (tp_job_is_captured(job))
-        return ensure_stock(job) == TP_OK
-                   ? tp_stock_table(job->stock, job->queues[0]->device, entries)
-                   : 0;
-    const struct tp_loan *loan = borrow(job, 0, TP_RING_PINNED, NULL, 1);
-    if (loan->count == 0)
+    job->table = borrow_table(job);
+    if (!job->table)
         return 0;
-    *entries = tp_chunk_entries(loan->chunks[0]);
-    return TP_CHUNK_ENTRIES;
+    *entries = (struct tp_move *)(void *)job->table->memory + job->table->entries;
+    return TP_CHUNK_ENTRIES - job->table->entries;
 }
 
-/* Leaves to the graph what its tasks will go on using. */
-static tp_status endow_graph(struct tp_job *job)
+/* A graph goes on recording the tiles' events, whatever the caller does with the tiles. */
+static tp_status keep_tiles(struct tp_job *job)
 {
-    if (job->plan.entries > 0)
-        tp_stock_spend_table(job->stock, job->plan.entries);
     for (int i = 0; i < job->request.item_count; i++) {
         tp_tiles *tiles = job->request.items[i].transfer.tiles;
         if (tiles) {
@@ -159,12 +171,15 @@ static tp_status endow_graph(struct tp_job *job)
 tp_status tp_job_plan(struct tp_job *job, tp_executor executor)
 {
     job->loan_count = 0;
+    job->table = NULL;
     job->request.ring_chunks = tp_ring_chunks(executor);
     job->request.threads = executor == TP_EXECUTOR_STARPU ? 1 : job->context->settings.threads;
     job->request.lender = (struct tp_lender){lend_ring, lend_table, job};
     TP_TRY(tp_plan_build(&job->plan, &job->request));
+    if (job->table)
+        job->table->entries += job->plan.entries;
     job->context->planned_tasks += (uint64_t)job->plan.count;
-    return tp_job_is_captured(job) ? endow_graph(job) : TP_OK;
+    return tp_job_is_captured(job) ? keep_tiles(job) : TP_OK;
 }
 
 void tp_job_release(struct tp_job *job, bool in_flight)

@@ -16,9 +16,12 @@ struct tp_job {
     enum tp_capture capture; /* if the caller captures some queues, only those are kept */
     struct tp_stock *stock;  /* of the graph being captured; made on first need */
 
+    struct tp_tile_marks marks; /* that were issued, and are yet to be armed */
+
     struct tp_plan_request request;
     struct tp_plan plan;
     struct tp_signals *signals[TP_MAX_DEVICES]; /* of each worker that has pinned slots */
+    struct tp_chunk *table;                     /* or NULL */
     int loan_count;
     struct tp_job_loan {
         struct tp_loan loan;

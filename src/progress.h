@@ -60,15 +60,6 @@ void tp_progress_finish_deferred(struct tp_progress *progress, uint64_t ticket, 
 /* Waits for deferred transfers up to `ticket`, or, given `done`, only looks. */
 void tp_progress_settle(struct tp_progress *progress, uint64_t ticket, bool *done);
 
-/* Returns `status`. If that is a failure, waiting on the handle, which may be NULL, will fail too.
- */
-static inline tp_status tp_handle_if_refused(tp_status status, tp_handle *handle)
-{
-    if (status != TP_OK && handle)
-        *handle = (tp_handle){.refusal = status};
-    return status;
-}
-
 /* Reports the first deferred transfer that failed, and forgets it. */
 tp_status tp_progress_take_failure(struct tp_progress *progress);
 

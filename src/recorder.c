@@ -1,5 +1,7 @@
 #include "src/recorder.h"
 
+#include <tilepipe/recording.h>
+
 #include <stdlib.h>
 #include <utlist.h>
 
@@ -7,18 +9,27 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct tp_recorder *open_recorders;
 static atomic_bool any_is_open; /* spares other transfers the lock */
 
+/* Unlike a pthread_t, this is not given to a later thread. */
+static uint64_t this_thread(void)
+{
+    static _Atomic uint64_t threads;
+    static _Thread_local uint64_t number;
+    if (number == 0)
+        number = ++threads;
+    return number;
+}
+
 static struct tp_recorder *find_own(const tp_context *context)
 {
     struct tp_recorder *recorder = open_recorders;
-    while (recorder &&
-           !(recorder->context == context && pthread_equal(recorder->thread, pthread_self())))
+    while (recorder && !(recorder->context == context && recorder->thread == this_thread()))
         recorder = recorder->next;
     return recorder;
 }
 
 tp_status tp_recorder_open(struct tp_recorder *recorder, tp_context *context)
 {
-    *recorder = (struct tp_recorder){.thread = pthread_self(), .context = context};
+    *recorder = (struct tp_recorder){.thread = this_thread(), .context = context};
     pthread_mutex_lock(&lock);
     const bool is_first = !find_own(context);
     if (is_first) {
@@ -58,6 +69,26 @@ void tp_recorder_refuse(struct tp_recorder *recorder, tp_status status)
     snprintf(recorder->cause, sizeof recorder->cause, "%s", tp_error_message());
 }
 
+tp_status tp_report_refusal(tp_status status, tp_handle *handle, const struct tp_recorder *spared)
+{
+    if (status == TP_OK)
+        return TP_OK;
+    if (handle)
+        *handle = (tp_handle){.refusal = status};
+    pthread_mutex_lock(&lock);
+    for (struct tp_recorder *recorder = open_recorders; recorder; recorder = recorder->next)
+        if (recorder->thread == this_thread() && recorder != spared)
+            tp_recorder_refuse(recorder, status);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void tp_recording_spoil(const char *cause)
+{
+    tp_report_refusal(tp_fail(TP_ERROR_ARGUMENT, "%s", cause ? cause : "no cause was given"), NULL,
+                      NULL);
+}
+
 static void note_device(struct tp_device_list *list, int device)
 {
     for (int d = 0; d < list->count; d++)
@@ -88,7 +119,6 @@ static tp_status note_transfer(struct tp_recorder *recorder, const tp_transfer *
 static tp_status note(struct tp_recorder *recorder, const tp_transfer transfers[],
                       int transfer_count, tp_queue *const queues[], int count)
 {
-    TP_TRY(tp_job_check_queues(queues, count));
     TP_TRY(tp_batch_check_count(transfer_count));
     for (int q = 0; q < count; q++)
         note_device(&recorder->list, queues[q]->device);
@@ -100,13 +130,12 @@ static tp_status note(struct tp_recorder *recorder, const tp_transfer transfers[
 bool tp_recorder_takes(const tp_transfer transfers[], int transfer_count, tp_queue *const queues[],
                        int count, tp_handle *handle, tp_status *status)
 {
-    if (!any_is_open || !queues || count < 1 || !queues[0])
+    if (!any_is_open)
         return false;
     pthread_mutex_lock(&lock);
     struct tp_recorder *recorder = find_own(queues[0]->context);
     if (recorder) {
         *status = note(recorder, transfers, transfer_count, queues, count);
-        tp_recorder_refuse(recorder, *status);
         if (handle)
             *handle = (tp_handle){0};
     }

@@ -6,7 +6,7 @@
 
 struct tp_recorder {
     struct tp_recorder *next; /* among those that are open */
-    pthread_t thread;
+    uint64_t thread;
     tp_context *context;
 
     tp_transfer *transfers; /* each holds a reference to its tiles */
@@ -27,7 +27,12 @@ void tp_recorder_release(struct tp_recorder *recorder);
 /* Keeps `status` and its message, if it is the first failure. */
 void tp_recorder_refuse(struct tp_recorder *recorder, tp_status status);
 
-/* Notes the transfers, and returns true, if this thread is recording in the queues' context. */
+/* Passes on the refusal of a call to its handle, which may be NULL, and to each recorder that this
+ * thread has open but `spared`. Returns `status`. */
+tp_status tp_report_refusal(tp_status status, tp_handle *handle, const struct tp_recorder *spared);
+
+/* Notes the transfers, and returns true, if this thread is recording in the context of the queues,
+ * which must be valid. */
 bool tp_recorder_takes(const tp_transfer transfers[], int transfer_count, tp_queue *const queues[],
                        int count, tp_handle *handle, tp_status *status);
 

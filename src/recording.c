@@ -135,7 +135,7 @@ tp_status tp_recording_launch(tp_recording *recording, tp_queue *const queues[],
     tp_status status = lock_usable(recording);
     if (status == TP_OK)
         status = unlock(recording, launch(recording, queues, count, handle));
-    return tp_handle_if_refused(status, handle);
+    return tp_report_refusal(status, handle, recording ? &recording->noted : NULL);
 }
 
 static tp_status rebind(tp_recording *recording, const tp_binding bindings[], int count,

@@ -15,7 +15,6 @@ struct tp_stock {
     tp_context *context;
     struct tp_loan rings[TP_MAX_DEVICES][TP_RING_KINDS][TP_SIDES];
     struct tp_loan tables;
-    int32_t spare_entries; /* at the end of the last chunk of tables */
     struct kept_tiles *kept;
 };
 
@@ -54,8 +53,10 @@ void tp_stock_destroy(struct tp_stock *stock)
     free(stock);
 }
 
-static void destroy_stock(void *stock)
+static void destroy_stock(void *argument)
 {
+    struct tp_stock *stock = argument;
+    stock->context->captured_stocks--;
     tp_stock_destroy(stock);
 }
 
@@ -72,13 +73,13 @@ tp_status tp_stock_create_in_capture(tp_context *context, struct tp_stream strea
     struct tp_stock *made;
     tp_thread_expect_errands();
     TP_TRY(tp_stock_create(context, &made));
+    context->captured_stocks++;
     TP_TRY(context->driver->capture_keep(stream, destroy_stock_later, made));
     *stock = made;
     return TP_OK;
 }
 
-/* Returns how many chunks were added. */
-static int top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted)
+static void top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted)
 {
     struct tp_loan more = {0};
     if (loan->count < wanted)
@@ -86,7 +87,6 @@ static int top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted)
     loan->arena = arena;
     for (int c = 0; c < more.count; c++)
         loan->chunks[loan->count++] = more.chunks[c];
-    return more.count;
 }
 
 const struct tp_loan *tp_stock_ring(struct tp_stock *stock, int device, struct tp_ring_name name,
@@ -97,22 +97,13 @@ const struct tp_loan *tp_stock_ring(struct tp_stock *stock, int device, struct t
     return loan;
 }
 
-int32_t tp_stock_table(struct tp_stock *stock, int device, struct tp_move **entries)
+struct tp_chunk *tp_stock_table(struct tp_stock *stock, int device)
 {
     struct tp_loan *tables = &stock->tables;
-    struct tp_arena *arena = &stock->context->gpu_of[device]->graph_arena[TP_RING_PINNED];
-    if (stock->spare_entries < TP_CHUNK_ENTRIES / 4 && tables->count < TP_RING_MAX_CHUNKS &&
-        top_up(tables, arena, tables->count + 1) > 0)
-        stock->spare_entries = TP_CHUNK_ENTRIES;
-    if (tables->count > 0)
-        *entries = tp_chunk_entries(tables->chunks[tables->count - 1]) + TP_CHUNK_ENTRIES -
-                   stock->spare_entries;
-    return stock->spare_entries;
-}
-
-void tp_stock_spend_table(struct tp_stock *stock, int32_t entries)
-{
-    stock->spare_entries -= entries;
+    if (tables->count == 0 || !tp_chunk_has_room(tables->chunks[tables->count - 1]))
+        top_up(tables, &stock->context->gpu_of[device]->graph_arena[TP_RING_PINNED],
+               (int)tp_min(tables->count + 1, TP_RING_MAX_CHUNKS));
+    return tables->count > 0 ? tables->chunks[tables->count - 1] : NULL;
 }
 
 tp_status tp_stock_keep_tiles(struct tp_stock *stock, tp_tiles *tiles)

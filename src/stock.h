@@ -20,10 +20,8 @@ tp_status tp_stock_create_in_capture(tp_context *context, struct tp_stream strea
 const struct tp_loan *tp_stock_ring(struct tp_stock *stock, int device, struct tp_ring_name name,
                                     int wanted);
 
-/* Room for a table; `device` is the same each time. What is then spent of it is the graph's for
- * good. */
-int32_t tp_stock_table(struct tp_stock *stock, int device, struct tp_move **entries);
-void tp_stock_spend_table(struct tp_stock *stock, int32_t entries);
+/* A chunk for tables, or NULL. `device` is the same each time. */
+struct tp_chunk *tp_stock_table(struct tp_stock *stock, int device);
 
 tp_status tp_stock_keep_tiles(struct tp_stock *stock, tp_tiles *tiles);
 

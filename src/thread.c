@@ -77,6 +77,12 @@ void tp_thread_send_errand(void (*run)(void *), void *argument)
         free(errand);
 }
 
+void tp_thread_finish_errand(void)
+{
+    pthread_mutex_lock(&errand_lock);
+    pthread_mutex_unlock(&errand_lock);
+}
+
 int tp_usable_cores(void)
 {
     cpu_set_t cores;

@@ -16,6 +16,9 @@ tp_status tp_thread_start(pthread_t *thread, const char *name, void *(*run)(void
 void tp_thread_expect_errands(void);
 void tp_thread_send_errand(void (*run)(void *), void *argument);
 
+/* Waits for the errand that is running, if any is. */
+void tp_thread_finish_errand(void);
+
 /* The cores that this thread may run on. */
 int tp_usable_cores(void);
 

@@ -27,7 +27,7 @@ struct tp_tiles {
     tp_event **gates;     /* or NULL */
     pthread_mutex_t lock; /* guards the rest */
     tp_event **marks;
-    bool is_armed;
+    uint32_t *devices; /* for each tile, those that the latest transfer marked it on */
     struct origin origin;
 };
 
@@ -63,8 +63,9 @@ static tp_status fill(tp_tiles *tiles, const tp_tiling *tiling)
     if (count == 0)
         return TP_OK;
     tiles->marks = calloc(mark_index(tiles, count, 0, REAL), sizeof(tp_event *));
+    tiles->devices = calloc(count, sizeof *tiles->devices);
     tiles->gates = tiling->gates ? calloc(count, sizeof(tp_event *)) : NULL;
-    if (!tiles->marks || (tiling->gates && !tiles->gates))
+    if (!tiles->marks || !tiles->devices || (tiling->gates && !tiles->gates))
         return tp_fail_memory("tiles");
     if (tiling->gates)
         memcpy((void *)tiles->gates, (const void *)tiling->gates, count * sizeof(tp_event *));
@@ -78,6 +79,7 @@ static void free_tiles(tp_tiles *tiles)
             tiles->context->driver->event_destroy(tiles->marks[m]);
     tp_context_release(tiles->context, TP_OK);
     free((void *)tiles->marks);
+    free(tiles->devices);
     free((void *)tiles->gates);
     free(tiles);
 }
@@ -136,53 +138,69 @@ tp_event *tp_tiles_gate(const tp_tiles *tiles, int32_t tile)
     return tiles->gates ? tiles->gates[tile] : NULL;
 }
 
-static tp_status find_or_make_mark(tp_tiles *tiles, size_t index, int gpu, tp_event **event)
+static tp_status find_or_make_mark(struct tp_tile_share share, enum mark_kind kind, int gpu,
+                                   tp_event **event)
 {
+    tp_tiles *tiles = share.tiles;
+    tp_event **mark = &tiles->marks[mark_index(tiles, (size_t)share.tile, share.device, kind)];
     pthread_mutex_lock(&tiles->lock);
-    *event = tiles->marks[index];
+    *event = *mark;
     const tp_status status =
         *event ? TP_OK : tiles->context->driver->event_create(gpu, false, event);
     if (status == TP_OK)
-        tiles->marks[index] = *event;
+        *mark = *event;
     pthread_mutex_unlock(&tiles->lock);
     return status;
 }
 
-tp_status tp_tiles_mark(tp_tiles *tiles, int32_t tile, int device, struct tp_stream stream,
-                        enum tp_capture capture)
+static tp_status list_share(struct tp_tile_marks *marks, struct tp_tile_share share)
 {
-    const struct tp_driver *driver = tiles->context->driver;
+    if (marks->count == marks->capacity) {
+        const size_t capacity = 2 * marks->capacity + 64;
+        struct tp_tile_share *room = realloc(marks->list, capacity * sizeof *room);
+        if (!room)
+            return tp_fail_memory("tiles");
+        marks->list = room;
+        marks->capacity = capacity;
+    }
+    marks->list[marks->count++] = share;
+    return TP_OK;
+}
+
+tp_status tp_tiles_mark(struct tp_tile_share share, struct tp_stream stream,
+                        enum tp_capture capture, struct tp_tile_marks *marks)
+{
+    const struct tp_driver *driver = share.tiles->context->driver;
     tp_event *event;
+    TP_TRY(list_share(marks, share));
     if (capture == TP_CAPTURED_BY_CALLER) {
-        TP_TRY(find_or_make_mark(tiles, mark_index(tiles, (size_t)tile, device, EDGE), stream.gpu,
-                                 &event));
+        TP_TRY(find_or_make_mark(share, EDGE, stream.gpu, &event));
         TP_TRY(driver->record(stream, event));
     }
-    TP_TRY(find_or_make_mark(tiles, mark_index(tiles, (size_t)tile, device, REAL), stream.gpu,
-                             &event));
+    TP_TRY(find_or_make_mark(share, REAL, stream.gpu, &event));
     return (capture == TP_NOT_CAPTURED ? driver->record : driver->record_at_launch)(stream, event);
 }
 
-tp_status tp_tiles_arm(const struct tp_item items[], int count, const tp_queue *captured)
+tp_status tp_tiles_arm(const struct tp_tile_marks *marks, const tp_queue *captured)
 {
     struct origin origin = {.queue = captured};
     if (captured) {
         origin.closings = captured->closings;
         TP_TRY(captured->context->driver->capture_id(captured->stream, &origin.capture));
     }
-    for (int i = 0; i < count; i++) {
-        tp_tiles *tiles = items[i].transfer.tiles;
-        if (!tiles)
-            continue;
+    for (size_t m = 0; m < marks->count;) {
+        tp_tiles *tiles = marks->list[m].tiles;
         pthread_mutex_lock(&tiles->lock);
-        tiles->is_armed = true;
         tiles->origin = origin;
+        memset(tiles->devices, 0, tile_count(tiles) * sizeof *tiles->devices);
+        for (; m < marks->count && marks->list[m].tiles == tiles; m++)
+            tiles->devices[marks->list[m].tile] |= 1U << marks->list[m].device;
         pthread_mutex_unlock(&tiles->lock);
     }
     return TP_OK;
 }
 
-/* The marks to wait for: of one kind, and one for each device that has ever moved the tile. */
+/* The marks to wait for, all of one kind. */
 struct awaited {
     enum mark_kind kind;
     int count;
@@ -191,18 +209,17 @@ struct awaited {
 
 static tp_status list_marks(const tp_tiles *tiles, size_t tile, struct awaited *awaited)
 {
-    if (!tiles->is_armed)
+    if (tiles->devices[tile] == 0)
         return tp_fail(TP_ERROR_ARGUMENT, "no transfer has been started with these tiles");
     const struct origin *origin = &tiles->origin;
     uint64_t capture = 0;
     if (origin->queue && origin->queue->closings == origin->closings)
         TP_TRY(tiles->context->driver->capture_id(origin->queue->stream, &capture));
     *awaited = (struct awaited){.kind = capture != 0 && capture == origin->capture ? EDGE : REAL};
-    for (int device = 0; device < tiles->context->settings.devices; device++) {
-        tp_event *mark = tiles->marks[mark_index(tiles, tile, device, awaited->kind)];
-        if (mark)
-            awaited->marks[awaited->count++] = mark;
-    }
+    for (int device = 0; device < tiles->context->settings.devices; device++)
+        if (tiles->devices[tile] >> device & 1)
+            awaited->marks[awaited->count++] =
+                tiles->marks[mark_index(tiles, tile, device, awaited->kind)];
     return TP_OK;
 }
 

@@ -19,12 +19,25 @@ tp_status tp_tiles_bind(struct tp_item *item, const tp_context *context);
 /* NULL if the tile has no gate. */
 tp_event *tp_tiles_gate(const tp_tiles *tiles, int32_t tile);
 
-/* Marks the present end of a stream on `device` as the end of its share of a tile. */
-tp_status tp_tiles_mark(tp_tiles *tiles, int32_t tile, int device, struct tp_stream stream,
-                        enum tp_capture capture);
+/* What one device moves of one tile. */
+struct tp_tile_share {
+    tp_tiles *tiles;
+    int32_t tile;
+    int device;
+};
 
-/* Lets the items' tiles be waited for, once their marks are in place. `captured` is the queue in
- * whose stream the caller is capturing them, or NULL. */
-tp_status tp_tiles_arm(const struct tp_item items[], int count, const tp_queue *captured);
+/* The shares that some plans have marked, each transfer's together. Free `list` afterwards. */
+struct tp_tile_marks {
+    struct tp_tile_share *list;
+    size_t count, capacity;
+};
+
+/* Marks the present end of a stream as the end of a share, and lists that. */
+tp_status tp_tiles_mark(struct tp_tile_share share, struct tp_stream stream,
+                        enum tp_capture capture, struct tp_tile_marks *marks);
+
+/* Makes waits mean these marks. `captured` is the queue in whose stream the caller is capturing
+ * them, or NULL. */
+tp_status tp_tiles_arm(const struct tp_tile_marks *marks, const tp_queue *captured);
 
 #endif

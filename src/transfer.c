@@ -8,10 +8,9 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
                        enum tp_return when, tp_handle *handle)
 {
     tp_status status;
-    if (tp_recorder_takes(transfer, 1, queues, count, handle, &status))
-        return status;
     TP_TRY(tp_job_check_queues(queues, count));
-    if (tp_stream_copy_plainly(transfer, queues, count, when, handle, &status))
+    if (tp_recorder_takes(transfer, 1, queues, count, handle, &status) ||
+        tp_stream_copy_plainly(transfer, queues, count, when, handle, &status))
         return status;
 
     struct tp_job job;
@@ -29,31 +28,32 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
 
 tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[], int count)
 {
-    return start(transfer, queues, count, TP_RETURN_DONE, NULL);
+    return tp_report_refusal(start(transfer, queues, count, TP_RETURN_DONE, NULL), NULL, NULL);
 }
 
 tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const queues[], int count,
                              tp_handle *handle)
 {
-    return tp_handle_if_refused(start(transfer, queues, count, TP_RETURN_AT_ONCE, handle), handle);
+    return tp_report_refusal(start(transfer, queues, count, TP_RETURN_AT_ONCE, handle), handle,
+                             NULL);
 }
 
 tp_status tp_transfer_enqueue(const tp_transfer *transfer, tp_queue *const queues[], int count,
                               tp_handle *handle)
 {
-    return tp_handle_if_refused(start(transfer, queues, count, TP_RETURN_HOST_FREE, handle),
-                                handle);
+    return tp_report_refusal(start(transfer, queues, count, TP_RETURN_HOST_FREE, handle), handle,
+                             NULL);
 }
 
 static tp_status start_batch(const tp_transfer transfers[], int transfer_count,
                              tp_queue *const queues[], int count, tp_handle *handle)
 {
+    struct tp_job job;
+    TP_TRY(tp_job_open(&job, queues, count));
     tp_status status;
     if (tp_recorder_takes(transfers, transfer_count, queues, count, handle, &status))
         return status;
-    struct tp_job job;
     struct tp_batch batch;
-    TP_TRY(tp_job_open(&job, queues, count));
     status = tp_batch_make(&batch, transfers, transfer_count, job.context);
     if (status == TP_OK)
         status = tp_batch_submit(&batch, &job, handle);
@@ -64,6 +64,6 @@ static tp_status start_batch(const tp_transfer transfers[], int transfer_count,
 tp_status tp_transfer_submit_batch(const tp_transfer transfers[], int transfer_count,
                                    tp_queue *const queues[], int count, tp_handle *handle)
 {
-    return tp_handle_if_refused(start_batch(transfers, transfer_count, queues, count, handle),
-                                handle);
+    return tp_report_refusal(start_batch(transfers, transfer_count, queues, count, handle), handle,
+                             NULL);
 }

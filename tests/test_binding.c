@@ -101,12 +101,38 @@ static void binding_another_shape_changes_nothing(void **state)
     trial_close(&small);
 }
 
+static void binding_tells_a_diagonal_from_the_rows_above_it(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    enum { LD = 16, HALF = LD / 2 };
+    double A[LD][LD] = {{0}}, B[LD][LD] = {{0}}, ones[HALF] = {1, 1, 1, 1, 1, 1, 1, 1};
+    tp_queue *queue = queue_of(0, 0);
+    tp_transfer vector = {1, HALF, sizeof(double), .src = tp_layout_host(ones, 1)};
+    tp_recording *recording;
+    assert_ok(tp_recording_begin(NULL, &recording));
+    for (int row = 0; row < LD; row += HALF) {
+        vector.dst = tp_layout_host(&A[0][row], LD + 1);
+        assert_ok(tp_transfer_run(&vector, &queue, 1));
+    }
+    assert_ok(tp_recording_end(recording));
+    tp_binding top = {HALF + 1, LD, sizeof(double), tp_layout_host(A, LD), tp_layout_host(B, LD)};
+    assert_fails(tp_recording_bind(recording, &top, 1), TP_ERROR_ARGUMENT, "reaches outside");
+    top.m = HALF;
+    assert_ok(tp_recording_bind(recording, &top, 1));
+    launch_and_wait(recording, &queue, 1);
+    for (int j = 0; j < HALF; j++)
+        assert_true(A[j][j] == 0 && B[j][j] == 1 && A[j][HALF + j] == 1 && B[j][HALF + j] == 0);
+    tp_recording_destroy(recording);
+}
+
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(rebinding_leaves_the_old_buffers_alone),
         DEVICE_TEST(rebinding_swaps_buffers),
+        DEVICE_TEST(binding_tells_a_diagonal_from_the_rows_above_it),
         DEVICE_TEST(binding_another_shape_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -316,6 +316,18 @@ static void another_threads_capture_survives(void **state)
     trial_close(&trial);
 }
 
+/* Nothing of a destroyed graph may be left to free once the device is reset. */
+static void works_again_after_a_reset(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 2; round++) {
+        use_executor(TP_EXECUTOR_STREAM, true);
+        capture_and_replay((struct shape){TRANSPOSE, .m = 1000, .n = 1000}, SET);
+        close_devices(NULL);
+        assert_cuda(cudaDeviceReset());
+    }
+}
+
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
@@ -328,6 +340,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(tiles_are_edges_in_the_capture_and_events_after_it),
         DEVICE_TEST(child_keeps_its_gates_and_tiles),
         DEVICE_TEST(another_threads_capture_survives),
+        DEVICE_TEST(works_again_after_a_reset),
         DEVICE_TEST(graph_outlives_its_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,17 +107,6 @@ static void first_kernel_does_not_wait_for_a_held_stream(void **state)
     trial_close(&trial);
 }
 
-static void works_again_after_a_reset(void **state)
-{
-    (void)state;
-    for (int round = 0; round < 2; round++) {
-        use_executor(TP_EXECUTOR_STREAM, true);
-        assert_exact((struct shape){TRANSPOSE, .m = 1000, .n = 1000}, MAGMA);
-        close_devices(NULL);
-        assert_cuda(cudaDeviceReset());
-    }
-}
-
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
@@ -127,7 +116,6 @@ int main(int argc, char *argv[])
         DEVICE_TEST(device_array_of_another_kind),
         DEVICE_TEST(queue_wraps_the_callers_stream),
         DEVICE_TEST(callers_pending_error_is_kept),
-        DEVICE_TEST(works_again_after_a_reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

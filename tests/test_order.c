@@ -79,11 +79,26 @@ static void only_conflicts_across_devices_need_a_barrier(void **state)
     }
 }
 
+/* The first queue runs that part, whatever device the others name. */
+static void part_that_stays_on_the_host_needs_a_barrier(void **state)
+{
+    (void)state;
+    void *const parts[] = {memory[1], memory[1] + SIDE};
+    const tp_transfer transfers[] = {
+        copy_of(1, 2, tp_layout_host(memory[0], 1),
+                tp_layout_col_cyclic(2, (int[]){TP_HOST, 1}, parts, 1, 1)),
+        copy_of(1, 1, tp_layout_host(parts[0], 1), tp_layout_device(1, memory[1] + SIDE + 1, 1))};
+    struct tp_rank ranks[COUNT(transfers)];
+    assert_ok(tp_order_transfers(transfers, COUNT(transfers), ranks));
+    assert_true(ranks[1].follows_other_devices);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(levels_are_safe_and_with_one_pitch_the_lowest),
         cmocka_unit_test(only_conflicts_across_devices_need_a_barrier),
+        cmocka_unit_test(part_that_stays_on_the_host_needs_a_barrier),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

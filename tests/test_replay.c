@@ -191,6 +191,52 @@ static void misuse_is_refused(void **state)
     trial_close(&trial);
 }
 
+static void batches_in_flight_share_a_table(void **state)
+{
+    (void)state;
+    enum { BATCHES = 40, IN_EACH = 8 };
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial trial;
+    open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, 1, BATCHES * IN_EACH}, SET);
+    tp_queue *queue = queue_of(0, 0);
+    tp_transfer element = trial_transfer(&trial, SET), batch[IN_EACH];
+    element.n = 1;
+    atomic_bool released;
+    hold_queue(queue, &released);
+    for (int b = 0; b < BATCHES; b++) {
+        for (int t = 0; t < IN_EACH; t++) {
+            batch[t] = element;
+            element.src.data[0] = (double *)element.src.data[0] + 1;
+            element.dst.data[0] = (double *)element.dst.data[0] + 1;
+        }
+        assert_ok(tp_transfer_submit_batch(batch, IN_EACH, &queue, 1, NULL));
+    }
+    released = true;
+    assert_ok(tp_queue_wait(queue));
+    assert_true(trial_check(&trial, SET));
+    assert_int_equal(context_info().planned_tasks, BATCHES);
+    assert_int_equal(context_info().pinned_bytes, 4 * MIB);
+    trial_close(&trial);
+}
+
+static void every_kind_of_refusal_fails_the_recording(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    tp_recording *recording;
+    assert_ok(tp_recording_begin(NULL, &recording));
+    capture_stderr();
+    magmablas_dsetmatrix_transpose(4, 4, 2, NULL, 1, NULL, 4, NULL, 4, api.queues[0]);
+    assert_contains(captured_stderr(), "dsetmatrix_transpose");
+    assert_fails(tp_recording_end(recording), TP_ERROR_ARGUMENT, "dsetmatrix_transpose");
+    tp_recording_destroy(recording);
+
+    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_fails(tp_recording_launch(NULL, NULL, 0, NULL), TP_ERROR_ARGUMENT, "NULL");
+    assert_fails(tp_recording_end(recording), TP_ERROR_ARGUMENT, "lacks a transfer");
+    tp_recording_destroy(recording);
+}
+
 static void empty_recording_and_batch_only_order_their_queues(void **state)
 {
     (void)state;
@@ -218,6 +264,20 @@ static void *run_trial(void *trial)
     return trial_run(trial, &api, MAGMA, SET) ? trial : NULL;
 }
 
+static void *begin_and_exit(void *recording)
+{
+    return tp_recording_begin(NULL, recording) == TP_OK ? recording : NULL;
+}
+
+static void *on_a_thread(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+    void *result;
+    assert_int_equal(pthread_create(&thread, NULL, run, argument), 0);
+    pthread_join(thread, &result);
+    return result;
+}
+
 static void recording_takes_its_own_threads_transfers_and_launches(void **state)
 {
     (void)state;
@@ -229,9 +289,10 @@ static void recording_takes_its_own_threads_transfers_and_launches(void **state)
     tp_recording *part = record_trial(&inner, SET), *whole;
     assert_ok(tp_recording_begin(NULL, &whole));
     launch_and_wait(part, &queue, 1);
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, run_trial, &foreign), 0);
-    pthread_join(thread, NULL);
+    tp_recording *abandoned = NULL; /* by a thread whose identity the next may inherit */
+    assert_true(on_a_thread(begin_and_exit, (void *)&abandoned) &&
+                on_a_thread(run_trial, &foreign));
+    tp_recording_destroy(abandoned);
     assert_ok(tp_recording_end(whole));
     tp_recording_destroy(part);
     assert_true(trial_check(&foreign, SET) && trial_is_untouched(&inner, SET));
@@ -354,7 +415,9 @@ int main(int argc, char *argv[])
         DEVICE_TEST(unfused_programs_are_exact),
         DEVICE_TEST(programs_without_memory_are_exact),
         DEVICE_TEST(long_program_is_exact),
+        DEVICE_TEST(batches_in_flight_share_a_table),
         DEVICE_TEST(misuse_is_refused),
+        DEVICE_TEST(every_kind_of_refusal_fails_the_recording),
         DEVICE_TEST(empty_recording_and_batch_only_order_their_queues),
         DEVICE_TEST(recording_takes_its_own_threads_transfers_and_launches),
         DEVICE_TEST(launches_in_two_queues_survive_destruction),

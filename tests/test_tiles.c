@@ -261,6 +261,30 @@ static void gate_holds_without_memory(void **state)
     assert_ok(tp_event_destroy(NULL, gate));
 }
 
+static void wait_means_only_the_latest_transfer(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct tiled held;
+    struct trial other;
+    const struct shape shape = {MATRIX, TP_MEMORY_PINNED, .m = 30, .n = 30};
+    open_tiled(&held, shape, SET, (tp_tiling){0}, REPLAYED);
+    open_trial(&other, shape, SET);
+    tp_transfer later = trial_transfer(&other, SET);
+    later.tiles = held.transfer.tiles;
+    atomic_bool released;
+    bool arrived;
+    hold_queue(queue_of(0, 0), &released);
+    const tp_handle handle = start(&held);
+    assert_ok(tp_transfer_run(&later, &held.queues[1], 1));
+    assert_ok(tp_tiles_test(later.tiles, 0, 0, &arrived));
+    released = true;
+    assert_ok(tp_handle_wait(handle));
+    assert_true(arrived);
+    trial_close(&other);
+    close_tiled(&held);
+}
+
 static void misuse_is_refused(void **state)
 {
     (void)state;
@@ -306,6 +330,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(waiting_for_every_tile_is_enough),
         DEVICE_TEST(no_consumer_sees_the_previous_replay),
         DEVICE_TEST(gate_holds_without_memory),
+        DEVICE_TEST(wait_means_only_the_latest_transfer),
         DEVICE_TEST(panels_before_a_closed_gate_arrive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

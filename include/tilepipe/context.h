@@ -25,7 +25,7 @@ typedef struct tp_context tp_context;
 typedef enum tp_executor {
     TP_EXECUTOR_DEFAULT, /**< Streams on GPUs, StarPU on host devices. */
     TP_EXECUTOR_STREAM,  /**< Streams and events; a pinned plan that repeats becomes a graph. */
-    TP_EXECUTOR_GRAPH,   /**< Every plan is launched as a graph. */
+    TP_EXECUTOR_GRAPH,   /**< A single transfer without tiles is always launched as a graph. */
     TP_EXECUTOR_STARPU,  /**< Every task is a StarPU task. */
 } tp_executor;
 

@@ -25,9 +25,13 @@ TP_API tp_status tp_recording_begin(tp_context *context, tp_recording **recordin
  *  every launch fail with its cause. The recording must be destroyed either way. */
 TP_API tp_status tp_recording_end(tp_recording *recording);
 
+/** Fails this thread's open recordings, if it has any. It is for a layer that refuses a transfer
+ *  before tilepipe sees it, as the MAGMA layer does. */
+TP_API void tp_recording_spoil(const char *cause);
+
 /** Submits the recording as tp_transfer_submit() does one transfer. The queues need not be those
- *  that were recorded, but must cover their devices. Launches on GPUs run one after another, even
- *  in different queues. `handle` may be NULL. */
+ *  that were recorded, but must cover their devices. Except under StarPU, its launches run one
+ *  after another even in different queues. `handle` may be NULL. */
 TP_API tp_status tp_recording_launch(tp_recording *recording, tp_queue *const queues[], int count,
                                      tp_handle *handle);
 

@@ -66,9 +66,9 @@ TP_API tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const
 TP_API tp_status tp_transfer_enqueue(const tp_transfer *transfer, tp_queue *const queues[],
                                      int count, tp_handle *handle);
 
-/** Submits `transfer_count` transfers as one. Those that share bytes, which one of them writes,
- * keep their order; the others run side by side, and small ones are fused into one kernel. If one
- * is refused, none runs. */
+/** Submits a list of transfers as one. Those that share bytes, which one of them writes, keep their
+ *  order; the others run side by side, and small ones are fused into one kernel. If one is invalid,
+ *  none runs. */
 TP_API tp_status tp_transfer_submit_batch(const tp_transfer transfers[], int transfer_count,
                                           tp_queue *const queues[], int count, tp_handle *handle);
 

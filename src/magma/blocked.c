@@ -106,13 +106,16 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
     const int bad_argument = find_bad_argument(&arguments);
     if (bad_argument > 0) {
         magma_xerbla(routine, bad_argument);
+        tp_recording_spoil(routine);
         return handle;
     }
     tp_queue *queues[TP_MAX_QUEUES];
     const int count = count_used_queues(&arguments);
     const int drained = transposes(&arguments) || is_twin ? count : arguments.ngpu;
-    if (!resolve_queues(&arguments, drained, queues, call))
+    if (!resolve_queues(&arguments, drained, queues, call)) {
+        tp_recording_spoil(routine);
         return handle;
+    }
 
     const tp_transfer transfer = describe(&arguments, queues, count);
     tp_status status;

@@ -18,8 +18,10 @@ static tp_handle copy(enum direction direction, enum mode mode, struct copy c, s
 {
     tp_handle handle = {.refusal = TP_ERROR_ARGUMENT};
     tp_queue *queue = tp_magma_resolve(c.queue, TP_CURRENT_DEVICE, call);
-    if (!queue)
+    if (!queue) {
+        tp_recording_spoil(call.routine);
         return handle;
+    }
     const int device = tp_queue_device(queue);
     const tp_transfer transfer = {
         .m = c.m,

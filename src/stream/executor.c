@@ -4,6 +4,8 @@
 #include "src/stream/barrier.h"
 #include "src/stream/issue.h"
 
+#include <stdlib.h>
+
 /* Larger plans gain nothing from a graph, and take long to instantiate. */
 enum { MOST_CACHED_TASKS = 4096 };
 
@@ -147,6 +149,17 @@ static tp_status wait_for_workers(struct execution *run)
     return tp_first_failure(status, tp_beacon_wait(last, watch));
 }
 
+/* `status` is that of issuing them. */
+static tp_status arm_tiles(struct tp_job *job, tp_status status)
+{
+    if (status == TP_OK)
+        status = tp_tiles_arm(&job->marks,
+                              job->capture == TP_CAPTURED_BY_CALLER ? job->queues[0] : NULL);
+    free(job->marks.list);
+    job->marks = (struct tp_tile_marks){0};
+    return status;
+}
+
 static tp_status execute(struct execution *run)
 {
     const struct tp_job *job = run->job;
@@ -167,9 +180,8 @@ static tp_status execute(struct execution *run)
     tp_status status = issue_between_barriers(run, cpu_tasks);
     if (locks)
         tp_unlock_queues(job);
-    if (status == TP_OK && job->plan.has_tiles)
-        status = tp_tiles_arm(job->request.items, job->request.item_count,
-                              job->capture == TP_CAPTURED_BY_CALLER ? job->queues[0] : NULL);
+    if (job->plan.has_tiles)
+        status = arm_tiles(run->job, status);
 
     if (status == TP_OK && !run->done && job->plan.count > 0)
         tp_beacon_expect(last_queue(job), job->request.bytes);

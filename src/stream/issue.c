@@ -210,8 +210,10 @@ static tp_status report_to_tile(const struct issuer *issuer, int32_t index)
         TP_TRY(await_relay(issuer, stream, index));
     if (!step->ends_tile)
         return TP_OK;
-    return tp_tiles_mark(tp_job_tiles(issuer->job, task), task->tile,
-                         issuer->job->queues[task->worker]->device, stream, issuer->job->capture);
+    struct tp_job *job = issuer->job;
+    const struct tp_tile_share share = {tp_job_tiles(job, task), task->tile,
+                                        job->queues[task->worker]->device};
+    return tp_tiles_mark(share, stream, job->capture, &job->marks);
 }
 
 /* The calling thread walks the plan with two cursors, one over the tasks that it issues and one

@@ -13,9 +13,9 @@ struct stage {
 
 struct tp_replay {
     const struct tp_driver *driver;
-    const struct tp_batch *batch;
     struct tp_device_list list;
     struct tp_stock *stock;
+    struct tp_tile_marks marks;
     bool needs_pool;
 
     tp_event *finished;         /* the last launch, which the next must follow to reuse the stock */
@@ -64,7 +64,8 @@ static tp_status issue_level(const struct tp_batch *batch, int level, struct tp_
 }
 
 /* Captures the stage that starts at `*level`, and steps past it. */
-static tp_status capture_stage(struct tp_replay *replay, struct tp_job *job, int *level)
+static tp_status capture_stage(struct tp_replay *replay, const struct tp_batch *batch,
+                               struct tp_job *job, int *level)
 {
     const struct tp_driver *driver = replay->driver;
     struct stage *stage = &replay->stages[replay->stage_count++];
@@ -76,12 +77,11 @@ static tp_status capture_stage(struct tp_replay *replay, struct tp_job *job, int
 
     uint32_t busy = 0;
     for (bool more = true; more && status == TP_OK;) {
-        status = issue_level(replay->batch, (*level)++, job);
+        status = issue_level(batch, (*level)++, job);
         busy |= job->plan.workers;
         replay->needs_pool |=
             (job->plan.cpu_reads || job->plan.cpu_writes) && job->request.bytes >= TP_WAKE_BYTES;
-        more = *level < replay->batch->level_count &&
-               !starts_stage(replay->batch, &replay->list, *level);
+        more = *level < batch->level_count && !starts_stage(batch, &replay->list, *level);
     }
     for (int w = 0; w < begun; w++) {
         struct tp_graph **graph = status == TP_OK && busy >> w & 1 ? &stage->graphs[w] : NULL;
@@ -90,7 +90,8 @@ static tp_status capture_stage(struct tp_replay *replay, struct tp_job *job, int
     return status;
 }
 
-static tp_status capture(struct tp_replay *replay, tp_context *context)
+static tp_status capture(struct tp_replay *replay, const struct tp_batch *batch,
+                         tp_context *context)
 {
     TP_TRY(tp_stock_create(context, &replay->stock));
     TP_TRY(replay->driver->event_create(context->gpu_of[replay->list.devices[0]]->ordinal, false,
@@ -99,8 +100,9 @@ static tp_status capture(struct tp_replay *replay, tp_context *context)
     TP_TRY(open_private_job(&job, context, &replay->list));
     job.stock = replay->stock;
     tp_status status = TP_OK;
-    for (int level = 0; status == TP_OK && level < replay->batch->level_count;)
-        status = capture_stage(replay, &job, &level);
+    for (int level = 0; status == TP_OK && level < batch->level_count;)
+        status = capture_stage(replay, batch, &job, &level);
+    replay->marks = job.marks;
     close_queues(job.queues, job.queue_count);
     return status;
 }
@@ -115,9 +117,8 @@ tp_status tp_replay_create(tp_context *context, const struct tp_batch *batch,
     if (!made)
         return tp_fail_memory("a recording");
     made->driver = context->driver;
-    made->batch = batch;
     made->list = *list;
-    const tp_status status = capture(made, context);
+    const tp_status status = capture(made, batch, context);
     if (status == TP_OK)
         *replay = made;
     else
@@ -138,6 +139,7 @@ void tp_replay_destroy(struct tp_replay *replay)
             if (replay->stages[s].graphs[w])
                 replay->driver->graph_destroy(replay->stages[s].graphs[w]);
     tp_stock_destroy(replay->stock);
+    free(replay->marks.list);
     free(replay);
 }
 
@@ -176,8 +178,7 @@ tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, t
     job->context->graph_launches++;
     for (int q = 0; q < job->queue_count; q++)
         tp_stream_hand_out(job->queues[q], TP_RETURN_AT_ONCE, q == 0 ? handle : NULL);
-    return replay->batch->has_tiles ? tp_tiles_arm(replay->batch->items, replay->batch->count, NULL)
-                                    : TP_OK;
+    return tp_tiles_arm(&replay->marks, NULL);
 }
 
 static tp_status capture_child(const struct tp_batch *batch, struct tp_job *job,

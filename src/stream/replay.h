@@ -13,7 +13,6 @@ struct tp_device_list {
     int devices[TP_MAX_DEVICES];
 };
 
-/* The batch must outlive the replay. */
 tp_status tp_replay_create(tp_context *context, const struct tp_batch *batch,
                            const struct tp_device_list *list, struct tp_replay **replay);
 
