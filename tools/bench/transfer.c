@@ -14,10 +14,20 @@ struct field {
     struct trial floor;
 };
 
-static unsigned entrants(const struct bench *bench)
+/* A real MAGMA refuses row-cyclic parts that lack a spare block, and would seem very quick. */
+static bool suits_real_magma(const struct shape *shape)
 {
-    return 1U << TILEPIPE | 1U << FLOOR | (bench->reference->baseline ? 1U << BASELINE : 0) |
-           (bench->real_magma ? 1U << REAL_MAGMA : 0);
+    return shape->routine != ROW_CYCLIC ||
+           shape->ldda >= (1 + shape->m / (shape->nb * shape->devices)) * shape->nb;
+}
+
+static unsigned entrants(const struct field *field)
+{
+    bool has_real_magma = field->bench->real_magma != NULL;
+    for (int t = 0; t < field->count; t++)
+        has_real_magma &= suits_real_magma(&field->trials[t].shape);
+    return 1U << TILEPIPE | 1U << FLOOR | (field->bench->reference->baseline ? 1U << BASELINE : 0) |
+           (has_real_magma ? 1U << REAL_MAGMA : 0);
 }
 
 static bool run_trial(struct field *field, enum contender contender, struct trial *trial)
@@ -58,7 +68,7 @@ static bool warm_up_and_check(struct field *field, struct trial *trial)
     ok = ok && trial_prepare(trial, field->direction);
     for (enum contender c = TILEPIPE; ok && c < CONTENDERS; c++) {
         const bool is_checked = c == TILEPIPE || (c == BASELINE && !bench->quick);
-        if (entrants(bench) >> c & 1)
+        if (entrants(field) >> c & 1)
             ok =
                 run_trial(field, c, trial) && (!is_checked || trial_check(trial, field->direction));
     }
@@ -73,8 +83,8 @@ static bool time_direction(struct field *field, enum direction direction, struct
             return false;
         result->bytes += (double)shape_bytes(&field->trials[t].shape) / field->count;
     }
-    return contest_time(field->bench,
-                        (struct contest){run, field, entrants(field->bench), field->count}, result);
+    return contest_time(field->bench, (struct contest){run, field, entrants(field), field->count},
+                        result);
 }
 
 static bool open_field(struct field *field, const struct bench_case *c)
