@@ -13,6 +13,7 @@ option(TILEPIPE_CUDA "Build for NVIDIA GPUs" ${CUDAToolkit_FOUND})
 option(TILEPIPE_TOOLS "Build the tilepipe command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPIPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPIPE_WERROR "Treat warnings as errors" OFF)
+set(TILEPIPE_STARPU "" CACHE PATH "The prefix of the StarPU to use, if not the system's")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -39,7 +40,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_search_module(STARPU REQUIRED IMPORTED_TARGET starpu-1.4 starpu-1.3)
+tilepipe_find_starpu()
 find_path(SIMDE_INCLUDE_DIR simde/x86/avx2.h REQUIRED)
 find_path(UTHASH_INCLUDE_DIR utlist.h REQUIRED)
 

@@ -2,6 +2,8 @@
 #ifndef TP_GRAPHS_LAYOUT_H
 #define TP_GRAPHS_LAYOUT_H
 
+#include "graphs/tuning.h"
+
 #include <tilepipe/transfer.h>
 
 enum tp_side { TP_SRC, TP_DST, TP_SIDES };
@@ -20,6 +22,11 @@ static inline bool tp_side_is_turned(const tp_transfer *transfer, enum tp_side s
 static inline int64_t tp_transfer_bytes(const tp_transfer *transfer)
 {
     return transfer->m * transfer->n * transfer->elem_size;
+}
+
+static inline int64_t tp_transfer_nb(const tp_transfer *transfer)
+{
+    return transfer->nb > 0 ? transfer->nb : TP_DEFAULT_NB;
 }
 
 static inline int tp_layout_parts(const tp_layout *layout)

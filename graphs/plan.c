@@ -147,8 +147,10 @@ static tp_status add_item(struct builder *builder, int32_t index)
     const int64_t mb = item->grain[TP_ROWS], nb = item->grain[TP_COLS];
     if (m == 0 || n == 0)
         return TP_OK;
-    if (mb == 0)
-        return add_window(builder, index, TP_NONE, 0, 0, m, n);
+    if (mb == 0) {
+        const int64_t i = item->first[TP_ROWS], j = item->first[TP_COLS];
+        return add_window(builder, index, TP_NONE, i, j, m - i, n - j);
+    }
 
     builder->plan->has_tiles = true;
     int32_t tile = 0;
@@ -186,6 +188,14 @@ tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *requ
     const tp_status status = add_items(&builder);
     free(builder.bundler.members);
     return status;
+}
+
+struct tp_label tp_task_label(const struct tp_task *task, const struct tp_plan_request *request)
+{
+    const int64_t nb = tp_transfer_nb(&request->items[task->item].transfer);
+    const struct tp_run *run = task->region.run;
+    return (struct tp_label){task->kind,
+                             tp_tile_number(run[TP_ROWS].start / nb, run[TP_COLS].start / nb)};
 }
 
 void tp_plan_release(struct tp_plan *plan)

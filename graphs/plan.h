@@ -3,6 +3,7 @@
 #define TP_GRAPHS_PLAN_H
 
 #include "graphs/arithmetic.h"
+#include "graphs/label.h"
 #include "graphs/region.h"
 
 /* Where some bytes really are, whatever their layout claims. */
@@ -16,9 +17,17 @@ struct tp_place {
 /* A transfer that has been checked, and located in memory. */
 struct tp_item {
     tp_transfer transfer;
+    int64_t first[TP_AXES]; /* rows and columns before these are left out; 0 with a grain */
     int64_t grain[TP_AXES]; /* the size of the tiles that are waited for; 0 if there are none */
     struct tp_place place[TP_SIDES][TP_MAX_DEVICES];
 };
+
+static inline int64_t tp_item_bytes(const struct tp_item *item)
+{
+    const tp_transfer *transfer = &item->transfer;
+    return (transfer->m - item->first[TP_ROWS]) * (transfer->n - item->first[TP_COLS]) *
+           transfer->elem_size;
+}
 
 /* A queue that runs tasks, as the planner sees it. */
 struct tp_worker {
@@ -70,16 +79,6 @@ struct tp_plan_request {
 
 enum tp_engine { TP_ENGINE_CPU, TP_ENGINE_COPY, TP_ENGINE_KERNEL };
 
-enum tp_task_kind {
-    TP_TASK_PACK,
-    TP_TASK_H2D,
-    TP_TASK_D2H,
-    TP_TASK_COPY,
-    TP_TASK_TRANSPOSE,
-    TP_TASK_UNPACK,
-    TP_TASK_KINDS
-};
-
 enum tp_edge {
     TP_EDGE_DATA,  /* from the task that fills the slot that this one reads */
     TP_EDGE_REUSE, /* from the last task that read the slot that this one fills */
@@ -127,7 +126,9 @@ void tp_plan_release(struct tp_plan *plan);
 /* Makes room for one more piece, of `hops` tasks. */
 tp_status tp_plan_reserve(struct tp_plan *plan, int hops);
 
-const char *tp_task_name(enum tp_task_kind kind);
+/* Its tile is the one, of the transfer's nb, in which it starts. */
+struct tp_label tp_task_label(const struct tp_task *task, const struct tp_plan_request *request);
+
 void tp_plan_print(const struct tp_plan *plan, const struct tp_plan_request *request,
                    tp_plan_format format, FILE *out);
 

@@ -5,22 +5,6 @@
 static const char *const engine_names[] = {
     [TP_ENGINE_CPU] = "cpu", [TP_ENGINE_COPY] = "copy engine", [TP_ENGINE_KERNEL] = "kernel"};
 
-static const struct {
-    const char *name, *colour;
-} kinds[TP_TASK_KINDS] = {
-    [TP_TASK_PACK] = {"pack", "#f6c85f"},
-    [TP_TASK_H2D] = {"h2d", "#8ecae6"},
-    [TP_TASK_D2H] = {"d2h", "#9dd9a3"},
-    [TP_TASK_COPY] = {"copy", "#cccccc"},
-    [TP_TASK_TRANSPOSE] = {"transpose", "#d7a9e3"},
-    [TP_TASK_UNPACK] = {"unpack", "#f4a582"},
-};
-
-const char *tp_task_name(enum tp_task_kind kind)
-{
-    return kinds[kind].name;
-}
-
 static void print_run(const char *axis, struct tp_run run, FILE *out)
 {
     fprintf(out, "%s %" PRId64 ":%" PRId64, axis, run.start, run.start + run.length);
@@ -61,7 +45,7 @@ static void print_graphviz(const struct tp_plan *plan, const struct tp_plan_requ
     fputs("digraph plan {\n  rankdir=LR;\n  node [shape=box, style=filled];\n", out);
     for (int32_t t = 0; t < plan->count; t++) {
         const struct tp_task *task = &plan->tasks[t];
-        fprintf(out, "  t%d [fillcolor=\"%s\", label=\"", t, kinds[task->kind].colour);
+        fprintf(out, "  t%d [fillcolor=\"#%06x\", label=\"", t, tp_task_colour(task->kind));
         print_task(task, request, "\\n", out);
         fputs("\"];\n", out);
         if (task->after[TP_EDGE_DATA] != TP_NONE)

@@ -47,11 +47,10 @@ struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis a
         fuse && (src.parts > 1 || dst.parts > 1)
             ? tp_min(least_common_multiple(period_of(src), period_of(dst)), length)
             : length;
-    const int64_t tile = transfer->nb > 0 ? transfer->nb : TP_DEFAULT_NB;
     return (struct tp_axis_cut){.cycle = {src, dst},
                                 .next = first,
                                 .end = first + length,
-                                .tile = fuse ? 0 : tile,
+                                .tile = fuse ? 0 : tp_transfer_nb(transfer),
                                 .period = period,
                                 .period_end = first + period};
 }

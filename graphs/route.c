@@ -149,9 +149,9 @@ static bool wants_scratch(const struct router *router)
                                                    : device_move(router, &slot, &far->view);
     const uint64_t column_bits =
         far->view.address | (uint64_t)tp_max(far->view.stride[0], far->view.stride[2]);
-    const bool is_small = tp_transfer_bytes(transfer) <=
-                          (column_bits % TP_LINK_LINE || router->staged ? TP_MAPPED_KERNEL_BYTES
-                                                                        : TP_ALIGNED_KERNEL_BYTES);
+    const bool is_small = router->route->item_bytes <= (column_bits % TP_LINK_LINE || router->staged
+                                                            ? TP_MAPPED_KERNEL_BYTES
+                                                            : TP_ALIGNED_KERNEL_BYTES);
     return !(is_small && router->request->fuse) && tp_move_suits_copy_engine(&crossing);
 }
 
@@ -219,6 +219,7 @@ void tp_route_locate(struct tp_route *route, const struct tp_region *region,
     const tp_transfer *transfer = &item->transfer;
     const int part[TP_SIDES] = {tp_region_part(region, transfer, TP_SRC),
                                 tp_region_part(region, transfer, TP_DST)};
+    route->item_bytes = tp_item_bytes(item);
     route->worker = worker_for(request, transfer, part);
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
         route->view[side] = tp_region_view(region, transfer, side);

@@ -27,6 +27,7 @@ struct tp_route {
     enum tp_side far_side; /* the side that is slower to reach, so pieces follow its order */
     struct tp_view view[TP_SIDES]; /* of the whole region */
     bool straddles;                /* the far side does */
+    int64_t item_bytes;
 
     int hops;
     struct tp_hop hop[TP_MAX_HOPS];

@@ -1,6 +1,7 @@
 #include "src/context.h"
 
 #include "src/queue.h"
+#include "src/starpu/executor.h"
 #include "src/thread.h"
 
 #include <stdlib.h>
@@ -149,6 +150,7 @@ void tp_finalize(void)
     default_context = NULL;
     pthread_mutex_unlock(&default_lock);
     tp_context_destroy(context);
+    tp_starpu_retire();
 }
 
 tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare)

@@ -1,6 +1,7 @@
 /* What callers can ask about the library, a context and its devices. */
 #include "codelets/cpu.h"
 #include "src/context.h"
+#include "src/starpu/features.h"
 
 /* Several devices may share a GPU, so the driver's current GPU does not name one of them. */
 static _Thread_local int selected_device;
@@ -9,6 +10,8 @@ tp_versions tp_version(void)
 {
     return (tp_versions){.tilepipe = TP_VERSION,
                          .starpu = TP_STARPU_VERSION,
+                         .starpu_has_cuda = TP_STARPU_HAS_CUDA,
+                         .starpu_has_fxt = TP_STARPU_HAS_FXT,
                          .cuda = tp_cuda_driver ? tp_cuda_driver->version : NULL,
                          .cpu = tp_cpu_instruction_set()};
 }

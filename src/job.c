@@ -78,6 +78,7 @@ tp_status tp_item_bind(struct tp_item *item, const tp_transfer *transfer, const 
     TP_TRY(tp_transfer_check(transfer));
     TP_TRY(tp_transfer_check_parts(transfer, context->settings.devices));
     item->transfer = *transfer;
+    item->first[TP_ROWS] = item->first[TP_COLS] = 0;
     TP_TRY(tp_tiles_bind(item, context));
     TP_TRY(locate_parts(item, TP_SRC, context->driver));
     return locate_parts(item, TP_DST, context->driver);
@@ -89,7 +90,7 @@ void tp_job_assign(struct tp_job *job, const struct tp_item items[], int count)
     job->request.item_count = count;
     job->request.bytes = 0;
     for (int i = 0; i < count; i++)
-        job->request.bytes += tp_transfer_bytes(&items[i].transfer);
+        job->request.bytes += tp_item_bytes(&items[i]);
 }
 
 static tp_status ensure_stock(struct tp_job *job)
@@ -168,12 +169,12 @@ static tp_status keep_tiles(struct tp_job *job)
     return TP_OK;
 }
 
-tp_status tp_job_plan(struct tp_job *job, tp_executor executor)
+tp_status tp_job_plan(struct tp_job *job, int ring_chunks, int threads)
 {
     job->loan_count = 0;
     job->table = NULL;
-    job->request.ring_chunks = tp_ring_chunks(executor);
-    job->request.threads = executor == TP_EXECUTOR_STARPU ? 1 : job->context->settings.threads;
+    job->request.ring_chunks = ring_chunks;
+    job->request.threads = threads;
     job->request.lender = (struct tp_lender){lend_ring, lend_table, job};
     TP_TRY(tp_plan_build(&job->plan, &job->request));
     if (job->table)

@@ -43,7 +43,12 @@ void tp_job_assign(struct tp_job *job, const struct tp_item items[], int count);
 
 /* Plans the job, with staging memory for use after the queues' present work. Call tp_job_release()
  * afterwards, also on failure. */
-tp_status tp_job_plan(struct tp_job *job, tp_executor executor);
+tp_status tp_job_plan(struct tp_job *job, int ring_chunks, int threads);
+
+static inline tp_status tp_job_plan_for_streams(struct tp_job *job)
+{
+    return tp_job_plan(job, TP_STREAM_RING_CHUNKS, job->context->settings.threads);
+}
 
 /* `in_flight` says that the plan is still running in the workers' streams. */
 void tp_job_release(struct tp_job *job, bool in_flight);

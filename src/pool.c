@@ -2,6 +2,7 @@
 
 #include "codelets/cpu.h"
 #include "graphs/tuning.h"
+#include "src/range.h"
 #include "src/thread.h"
 
 #include <limits.h>
@@ -33,6 +34,13 @@ static void wake_sleepers(struct tp_pool *pool, int count)
     syscall(SYS_futex, &pool->alarms, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
+static void move_in_range(const struct tp_move *move, struct tp_label label)
+{
+    tp_range_open(label);
+    tp_cpu_move(move);
+    tp_range_close();
+}
+
 bool tp_pool_help(struct tp_pool *pool)
 {
     if (!pool->has_jobs)
@@ -49,7 +57,7 @@ bool tp_pool_help(struct tp_pool *pool)
         return false;
 
     const struct tp_move part = tp_move_part(job->move, &job->grid, strip);
-    tp_cpu_move(&part);
+    move_in_range(&part, job->label);
     job->unfinished--;
     return true;
 }
@@ -104,11 +112,13 @@ void tp_pool_wake(struct tp_pool *pool)
     }
 }
 
-void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move)
+void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move,
+                  struct tp_label label)
 {
     const int cross = tp_move_cross(move);
     const int64_t runs = TP_STRIP_BYTES / cost_of_run(move);
     job->move = move;
+    job->label = label;
     job->grid = tp_move_grid(move);
     tp_grid_fit(&job->grid, runs > 0 ? runs * move->width : TP_STRIP_BYTES,
                 cross > 0 ? cross + 1 : 0, TRANSPOSE_BREADTH);
@@ -130,14 +140,14 @@ void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job)
             sched_yield();
 }
 
-void tp_pool_run(struct tp_pool *pool, const struct tp_move *move)
+void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label)
 {
     if (!tp_pool_is_worth_waking(move)) {
-        tp_cpu_move(move);
+        move_in_range(move, label);
         return;
     }
     struct tp_pool_job job;
-    tp_pool_post(pool, &job, move);
+    tp_pool_post(pool, &job, move, label);
     tp_pool_finish(pool, &job);
 }
 

@@ -5,6 +5,7 @@
 #ifndef TP_POOL_H
 #define TP_POOL_H
 
+#include "graphs/label.h"
 #include "graphs/move.h"
 
 #include <tilepipe/context.h>
@@ -16,6 +17,7 @@
 struct tp_pool_job {
     struct tp_pool_job *prev, *next;
     const struct tp_move *move;
+    struct tp_label label;
     struct tp_grid grid;
     int64_t strips, claimed;
     _Atomic int64_t unfinished;
@@ -44,7 +46,8 @@ void tp_pool_destroy(struct tp_pool *pool);
 /* Starts or wakes the threads, ahead of work. Any that cannot be started are done without. */
 void tp_pool_wake(struct tp_pool *pool);
 
-void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move);
+void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move,
+                  struct tp_label label);
 
 /* Moves one strip of the oldest job. Returns false if all are claimed. */
 bool tp_pool_help(struct tp_pool *pool);
@@ -58,7 +61,7 @@ static inline bool tp_pool_job_is_done(const struct tp_pool_job *job)
 void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job);
 
 /* Moves now, with help if the move is large enough. */
-void tp_pool_run(struct tp_pool *pool, const struct tp_move *move);
+void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label);
 
 /* Whether help would arrive before the caller had finished alone. */
 bool tp_pool_is_worth_waking(const struct tp_move *move);

@@ -54,6 +54,14 @@ bool tp_recorder_close(struct tp_recorder *recorder)
     return was_open;
 }
 
+bool tp_recorder_is_open(const tp_context *context)
+{
+    pthread_mutex_lock(&lock);
+    const bool is_open = find_own(context) != NULL;
+    pthread_mutex_unlock(&lock);
+    return is_open;
+}
+
 void tp_recorder_release(struct tp_recorder *recorder)
 {
     for (int t = 0; t < recorder->count; t++)

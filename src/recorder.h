@@ -21,6 +21,9 @@ tp_status tp_recorder_open(struct tp_recorder *recorder, tp_context *context);
 /* Returns false if it was closed already. Any thread may close it. */
 bool tp_recorder_close(struct tp_recorder *recorder);
 
+/* Whether this thread is recording in the context. */
+bool tp_recorder_is_open(const tp_context *context);
+
 /* Frees what a closed recorder has noted. */
 void tp_recorder_release(struct tp_recorder *recorder);
 

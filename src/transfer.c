@@ -1,6 +1,7 @@
 /* The entry points, which choose an executor. */
 #include "src/recorder.h"
 #include "src/starpu/executor.h"
+#include "src/starpu/runtime.h"
 #include "src/stream/executor.h"
 #include "src/stream/plain_copy.h"
 
@@ -21,7 +22,8 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
     if (tp_job_is_captured(&job) && when == TP_RETURN_DONE)
         return tp_fail(TP_ERROR_CAPTURE, "a blocking transfer cannot wait for a stream that is "
                                          "being captured; use an asynchronous one");
-    if (tp_job_suits_starpu(&job, transfer->tiles != NULL) && when != TP_RETURN_HOST_FREE)
+    if (tp_job_suits_starpu(&job, transfer->tiles != NULL) &&
+        (when == TP_RETURN_AT_ONCE || (when == TP_RETURN_DONE && tp_starpu_can_be_waited_for())))
         return tp_starpu_execute(&job, when == TP_RETURN_DONE, handle);
     return tp_stream_execute(&job, when, handle);
 }

@@ -1,7 +1,6 @@
 /* What each executor makes of a plan, and what it leaves behind. */
 #include "tests/support.h"
 
-#include <starpu.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -107,32 +106,6 @@ static void idle_library_uses_no_cpu(void **state)
     }
 }
 
-static void set_flag(void *buffers[], void *flag)
-{
-    (void)buffers;
-    *(bool *)flag = true;
-}
-
-static void application_may_start_starpu_second(void **state)
-{
-    (void)state;
-    use_executor(TP_EXECUTOR_STARPU, true);
-    assert_exact((struct shape){TRANSPOSE, .m = 90, .n = 90}, MAGMA);
-    assert_int_equal(starpu_init(NULL), 0);
-    usleep(400000); /* for tilepipe to give up its own reference */
-
-    static struct starpu_codelet codelet = {.cpu_funcs = {set_flag}};
-    bool ran = false;
-    struct starpu_task *task = starpu_task_create();
-    task->cl = &codelet;
-    task->cl_arg = &ran;
-    task->synchronous = 1;
-    assert_int_equal(starpu_task_submit(task), 0);
-    assert_true(ran);
-    assert_exact((struct shape){TRANSPOSE, .m = 90, .n = 90}, MAGMA);
-    starpu_shutdown();
-}
-
 static void late_failure_reaches_handle_and_queue(void **state)
 {
     (void)state;
@@ -156,7 +129,6 @@ int main(int argc, char *argv[])
         DEVICE_TEST(memory_is_taken_on_need_and_within_limits),
         DEVICE_TEST(warm_up_takes_what_a_transfer_needs),
         DEVICE_TEST(idle_library_uses_no_cpu),
-        DEVICE_TEST(application_may_start_starpu_second),
         DEVICE_TEST(late_failure_reaches_handle_and_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,12 +7,14 @@ if(TILEPIPE_TOOLS)
   pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
   add_executable(tilepipe_command
     cli/bench.c cli/info.c cli/main.c cli/parse.c cli/transfer.c
-    bench/cases.c bench/contest.c bench/report.c bench/transfer.c)
+    bench/cases.c bench/contest.c bench/report.c bench/transfer.c trace/record.c
+    trace/summary.c)
   if(TILEPIPE_CUDA)
     target_sources(tilepipe_command PRIVATE
       bench/graph_cuda.c bench/overlap_cuda.c bench/reference_cuda.c bench/replay_cuda.c)
   endif()
   tilepipe_configure(tilepipe_command)
+  target_compile_definitions(tilepipe_command PRIVATE TP_STARPU_TOOLS="${STARPU_PREFIX}/bin")
   target_link_libraries(tilepipe_command PRIVATE tilepipe_rig PkgConfig::JANSSON)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(tilepipe_command PROPERTIES

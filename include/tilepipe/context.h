@@ -58,8 +58,9 @@ TP_API tp_status tp_context_create(const tp_config *config, tp_context **context
  *  graphs that captured its transfers. NULL is ignored. */
 TP_API void tp_context_destroy(tp_context *context);
 
-/** Gives up the default context; its next use reads the environment again. Optional before exit,
- *  but needed, with all of those destroyed, before cudaDeviceReset(). */
+/** Gives up the default context, whose next use reads the environment again, and stops an idle
+ *  StarPU that tilepipe started. Optional before exit, but needed, with all of those destroyed,
+ * before cudaDeviceReset(). */
 TP_API void tp_finalize(void);
 
 /** Takes now the threads and staging memory that the first large transfer would wait for. */
@@ -107,6 +108,7 @@ TP_API const char *tp_executor_name(tp_executor executor);
 typedef struct tp_versions {
     const char *tilepipe;
     const char *starpu;
+    bool starpu_has_cuda, starpu_has_fxt;
     const char *cuda; /**< NULL in a build without CUDA. */
     const char *cpu;  /**< The instruction set that the CPU codelets chose. */
 } tp_versions;

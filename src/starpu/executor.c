@@ -1,12 +1,14 @@
 /* StarPU knows nothing of streams. So a job is held back here until the jobs before it in its
- * queues have ended and their streams have got to it, and only then planned and submitted.
+ * queues have ended and their streams have got to it, and only then planned and submitted. Tasks
+ * that must be submitted at once wait for a gate instead, an empty task that is submitted then.
  *
  * One service thread starts the jobs that were held. It also shuts StarPU down when none has come
  * for a while, because idle workers spin, and pausing them would stop the application's tasks. */
 #include "src/starpu/executor.h"
 
+#include "src/starpu/plan_tasks.h"
 #include "src/starpu/runtime.h"
-#include "src/starpu/tasks.h"
+#include "src/starpu/tile_tasks.h"
 #include "src/thread.h"
 
 #include <stdlib.h>
@@ -29,7 +31,10 @@ struct seat {
 struct tp_starpu_job {
     struct tp_starpu_run run; /* first, so that a run leads to its job */
     struct seat seats[TP_MAX_QUEUES];
-    int predecessors;
+    int predecessors; /* jobs, and one until the caller lets go of it */
+    bool has_tile_tasks;
+    struct tp_starpu_cut cut;
+    struct starpu_task *gate;          /* or NULL */
     struct tp_starpu_job *prev, *next; /* among the held jobs */
     struct tp_item items[];
 };
@@ -39,9 +44,6 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static struct tp_starpu_job *held; /* with no predecessor left */
 static int64_t unfinished_jobs, last_end_ns;
 static bool is_serving;
-
-/* Taken before `lock`. It is held while StarPU starts or stops, which runs no job's callback. */
-static pthread_mutex_t runtime_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void finish(struct tp_starpu_run *run)
 {
@@ -72,13 +74,11 @@ static void finish(struct tp_starpu_run *run)
 static void start(struct tp_starpu_job *job)
 {
     struct tp_starpu_run *run = &job->run;
-    tp_starpu_run_note(run, tp_job_plan(&run->job, TP_EXECUTOR_STARPU));
-    if (run->status == TP_OK && run->job.plan.count > 0) {
-        pthread_mutex_lock(&runtime_lock);
-        tp_starpu_run_note(run, tp_starpu_attach());
-        pthread_mutex_unlock(&runtime_lock);
-    }
-    tp_starpu_run_start(run);
+    if (!job->has_tile_tasks && run->status == TP_OK)
+        tp_starpu_run_note(run, tp_starpu_submit_plan(run));
+    else if (job->gate && starpu_task_submit(job->gate) != 0)
+        tp_starpu_run_note(run, tp_fail(TP_ERROR_DEVICE, "StarPU refused an empty task"));
+    tp_starpu_run_count_down(run);
 }
 
 static bool streams_have_arrived(struct tp_starpu_job *job)
@@ -115,21 +115,38 @@ static void wait_until(int64_t deadline_ns)
     pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline);
 }
 
-/* Called and left with `lock` held. Returns false if a job came in the meantime. */
-static bool retire(void)
+static bool is_idle(void)
 {
-    pthread_mutex_unlock(&lock);
-    pthread_mutex_lock(&runtime_lock);
     pthread_mutex_lock(&lock);
     const bool idle = unfinished_jobs == 0;
-    if (idle)
-        is_serving = false;
     pthread_mutex_unlock(&lock);
-    if (idle)
-        tp_starpu_detach();
-    pthread_mutex_unlock(&runtime_lock);
-    pthread_mutex_lock(&lock);
     return idle;
+}
+
+/* A forked child has none of StarPU's threads, and would wait for them. */
+static _Atomic pid_t serving_process;
+
+static void stop_if_idle(void)
+{
+    if (getpid() == serving_process)
+        tp_starpu_stop_if(is_idle);
+}
+
+void tp_starpu_retire(void)
+{
+    if (!tp_starpu_is_tracing())
+        stop_if_idle();
+}
+
+/* Called and left with `lock` held. Returns false if a job came in the meantime. */
+static bool stop_serving(void)
+{
+    const int64_t idle_since_ns = last_end_ns;
+    pthread_mutex_unlock(&lock);
+    tp_starpu_retire();
+    pthread_mutex_lock(&lock);
+    is_serving = unfinished_jobs > 0 || last_end_ns != idle_since_ns;
+    return !is_serving;
 }
 
 static void *serve(void *unused)
@@ -149,23 +166,11 @@ static void *serve(void *unused)
         } else if (unfinished_jobs > 0 || tp_now_ns() < last_end_ns + IDLE_NS) {
             wait_until(tp_now_ns() + IDLE_NS / 4);
         } else {
-            retired = retire();
+            retired = stop_serving();
         }
     }
     pthread_mutex_unlock(&lock);
     return unused;
-}
-
-static pid_t serving_process;
-
-/* StarPU must not be half way through stopping while the process's libraries are unloaded. */
-static void stop_at_exit(void)
-{
-    if (getpid() != serving_process)
-        return;
-    pthread_mutex_lock(&lock);
-    retire();
-    pthread_mutex_unlock(&lock);
 }
 
 static tp_status ensure_service(void)
@@ -174,7 +179,8 @@ static tp_status ensure_service(void)
         return TP_OK;
     if (serving_process == 0) {
         serving_process = getpid();
-        atexit(stop_at_exit);
+        /* StarPU must not be half way through stopping while the libraries are unloaded. */
+        atexit(stop_if_idle);
     }
     pthread_t thread;
     TP_TRY(tp_thread_start(&thread, "tp-starpu", serve, NULL));
@@ -207,8 +213,7 @@ static void take_seat(struct tp_starpu_job *job, int q)
     job->seats[q].ticket = tp_progress_defer(&queue->progress);
 }
 
-/* On success, the job frees itself when it ends. */
-static tp_status admit(struct tp_starpu_job *job, uint64_t tickets[])
+static tp_status take_seats(struct tp_starpu_job *job, uint64_t tickets[], bool *is_due)
 {
     const struct tp_job *bound = &job->run.job;
     for (int q = 0; q < bound->queue_count; q++)
@@ -216,23 +221,67 @@ static tp_status admit(struct tp_starpu_job *job, uint64_t tickets[])
 
     pthread_mutex_lock(&lock);
     const tp_status status = ensure_service();
-    bool ready = false;
     if (status == TP_OK) {
         unfinished_jobs++;
         for (int q = 0; q < bound->queue_count; q++) {
             take_seat(job, q);
             tickets[q] = job->seats[q].ticket;
         }
-        ready = job->predecessors == 0 && streams_have_arrived(job);
-        if (job->predecessors == 0 && !ready) {
-            DL_APPEND(held, job);
-            pthread_cond_signal(&changed);
-        }
+        *is_due = job->predecessors == 1 && streams_have_arrived(job);
     }
     pthread_mutex_unlock(&lock);
-    if (ready)
-        start(job);
     return status;
+}
+
+struct admission {
+    struct tp_starpu_job *job;
+    uint64_t tickets[TP_MAX_QUEUES];
+    bool is_due; /* nothing is before it in its queues */
+};
+
+/* Puts a copy of the job in its queues. On success, call let_go() afterwards. */
+static tp_status admit(const struct tp_job *bound, struct admission *admission)
+{
+    const size_t item_bytes = (size_t)bound->request.item_count * sizeof(struct tp_item);
+    struct tp_starpu_job *job = calloc(1, sizeof *job + item_bytes);
+    if (!job)
+        return tp_fail_memory("a transfer");
+    job->run.job = *bound;
+    job->run.job.request.items = memcpy(job->items, bound->request.items, item_bytes);
+    job->run.job.loan_count = 0; /* it may end without ever being planned */
+    job->run.job.plan.tasks = NULL;
+    job->run.finished = finish;
+    job->run.unfinished = 1;
+    job->predecessors = 1;
+
+    *admission = (struct admission){.job = job};
+    const tp_status status = take_seats(job, admission->tickets, &admission->is_due);
+    if (status == TP_OK)
+        return TP_OK;
+    for (int q = 0; q < bound->queue_count; q++)
+        if (job->seats[q].arrival)
+            bound->context->driver->event_destroy(job->seats[q].arrival);
+    free(job);
+    return status;
+}
+
+/* From here on the job may start, and it frees itself when it ends. */
+static void let_go(const struct admission *admission, tp_handle *handle)
+{
+    struct tp_starpu_job *job = admission->job;
+    if (handle)
+        *handle = (tp_handle){
+            .queue = job->run.job.queues[0], .ticket = admission->tickets[0], .deferred = true};
+    if (admission->is_due) {
+        start(job);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    if (--job->predecessors == 0) {
+        DL_APPEND(held, job);
+        pthread_cond_signal(&changed);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 static tp_status wait_in_every_queue(const struct tp_job *job, const uint64_t tickets[])
@@ -247,24 +296,25 @@ static tp_status wait_in_every_queue(const struct tp_job *job, const uint64_t ti
 
 tp_status tp_starpu_execute(const struct tp_job *bound, bool wait, tp_handle *handle)
 {
-    const size_t item_bytes = (size_t)bound->request.item_count * sizeof(struct tp_item);
-    struct tp_starpu_job *job = calloc(1, sizeof *job + item_bytes);
-    if (!job)
-        return tp_fail_memory("a transfer");
-    job->run.job = *bound;
-    job->run.job.request.items = memcpy(job->items, bound->request.items, item_bytes);
-    job->run.finished = finish;
+    struct admission admission;
+    TP_TRY(admit(bound, &admission));
+    let_go(&admission, handle);
+    return wait ? wait_in_every_queue(bound, admission.tickets) : TP_OK;
+}
 
-    uint64_t tickets[TP_MAX_QUEUES] = {0};
-    const tp_status status = admit(job, tickets);
-    if (status != TP_OK) {
-        for (int q = 0; q < bound->queue_count; q++)
-            if (job->seats[q].arrival)
-                bound->context->driver->event_destroy(job->seats[q].arrival);
-        free(job);
-        return status;
+tp_status tp_starpu_execute_tiles(const struct tp_job *bound, const struct tp_starpu_cut *cut,
+                                  const struct tp_starpu_lists *lists, tp_handle *handle)
+{
+    struct admission admission;
+    TP_TRY(admit(bound, &admission));
+    struct tp_starpu_job *job = admission.job;
+    job->has_tile_tasks = true;
+    job->cut = *cut;
+    if (!admission.is_due) {
+        job->gate = starpu_task_create();
+        job->gate->name = "queue";
     }
-    if (handle)
-        *handle = (tp_handle){.queue = bound->queues[0], .ticket = tickets[0], .deferred = true};
-    return wait ? wait_in_every_queue(bound, tickets) : TP_OK;
+    tp_starpu_run_note(&job->run, tp_starpu_submit_tiles(&job->run, &job->cut, lists, job->gate));
+    let_go(&admission, handle);
+    return TP_OK;
 }

@@ -1,85 +1,79 @@
 #include "src/starpu/runtime.h"
 
 #include "graphs/status.h"
+#include "src/starpu/cache.h"
+#include "src/starpu/features.h"
 
-#include <limits.h>
+#include <pthread.h>
 #include <starpu.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static bool attached;
+/* Held while StarPU starts or stops, which runs no job's callback. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_host;
 
-/* Where StarPU keeps its measurements of the bus. */
-static void find_cache_folder(char path[PATH_MAX])
+static tp_status take_reference(void)
 {
-    static const char *const homes[] = {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"};
-    const char *chosen = getenv("STARPU_PERF_MODEL_DIR"), *home = NULL;
-    for (size_t h = 0; !home && h < sizeof homes / sizeof *homes; h++)
-        home = getenv(homes[h]);
-    if (chosen)
-        snprintf(path, PATH_MAX, "%s/", chosen);
-    else
-        snprintf(path, PATH_MAX, "%s/.starpu/sampling/", home ? home : "/tmp");
-}
-
-/* Makes the folders along a path that ends in a slash, as StarPU is about to. */
-static bool make_writable_folder(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    return access(path, W_OK | X_OK) == 0;
-}
-
-/* StarPU aborts if it cannot write there, and only the environment can name another place. */
-static tp_status secure_cache_folder(void)
-{
-    char path[PATH_MAX], fallback[64];
-    find_cache_folder(path);
-    if (make_writable_folder(path))
-        return TP_OK;
-    snprintf(fallback, sizeof fallback, "/tmp/tilepipe-starpu-%u", getuid());
-    mkdir(fallback, S_IRWXU);
-    struct stat found;
-    if (lstat(fallback, &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == getuid() &&
-        setenv("STARPU_PERF_MODEL_DIR", fallback, 1) == 0)
-        return TP_OK;
-    return tp_fail(TP_ERROR_DEVICE, "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR", path);
-}
-
-tp_status tp_starpu_attach(void)
-{
-    if (attached)
-        return TP_OK;
-    if (!starpu_is_initialized())
-        TP_TRY(secure_cache_folder());
-
-    /* If StarPU is running, this only counts a reference and the configuration is ignored. */
+    if (starpu_is_initialized())
+        return starpu_init(NULL) == 0 ? TP_OK : tp_fail(TP_ERROR_DEVICE, "StarPU has stopped");
     struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    conf.ncuda = conf.nopencl = 0;
-    conf.catch_signals = 0;
+    starpu_conf_init(&conf); /* reads the environment */
+    conf.precedence_over_environment_variables = 1;
+    conf.catch_signals = conf.bus_calibrate = conf.nopencl = 0;
+    if (conf.ncpus != 0)
+        conf.ncuda = 0;
+    TP_TRY(tp_starpu_prepare_cache());
     const int error = starpu_init(&conf);
     if (error)
-        return tp_fail(TP_ERROR_DEVICE, "StarPU did not start: %s", strerror(-error));
-    if (starpu_cpu_worker_get_count() == 0) {
-        starpu_shutdown();
-        return tp_fail(TP_ERROR_DEVICE,
-                       "the StarPU executor needs a CPU worker, and there is none");
-    }
-    attached = true;
+        return tp_fail(TP_ERROR_DEVICE, "StarPU did not start: %s",
+                       error == -ENODEV ? "it has no worker" : strerror(-error));
+    is_host = starpu_init(NULL) == 0; /* a second reference, which outlasts this visit */
     return TP_OK;
 }
 
-void tp_starpu_detach(void)
+tp_status tp_starpu_enter(void)
 {
-    if (attached)
+    pthread_mutex_lock(&lock);
+    const tp_status status = take_reference();
+    pthread_mutex_unlock(&lock);
+    TP_TRY(status);
+    if (starpu_cpu_worker_get_count() + starpu_cuda_worker_get_count() > 0)
+        return TP_OK;
+    tp_starpu_leave();
+    return tp_fail(TP_ERROR_DEVICE, "StarPU has neither a CPU worker nor a CUDA worker");
+}
+
+void tp_starpu_leave(void)
+{
+    pthread_mutex_lock(&lock);
+    starpu_shutdown();
+    pthread_mutex_unlock(&lock);
+}
+
+bool tp_starpu_stop_if(bool (*is_idle)(void))
+{
+    pthread_mutex_lock(&lock);
+    const bool stops = is_idle();
+    if (stops && is_host) {
+        is_host = false;
         starpu_shutdown();
-    attached = false;
+    }
+    pthread_mutex_unlock(&lock);
+    return stops;
+}
+
+bool tp_starpu_is_tracing(void)
+{
+    return TP_STARPU_HAS_FXT && starpu_get_env_number("STARPU_FXT_TRACE") > 0;
+}
+
+bool tp_starpu_can_be_waited_for(void)
+{
+    if (!starpu_is_initialized())
+        return true;
+#if TP_STARPU_TELLS_OF_PAUSES
+    if (starpu_is_paused())
+        return false;
+#endif
+    return starpu_worker_get_id() < 0;
 }

@@ -223,7 +223,7 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
 
     wake_pool_early(job, when);
     struct execution run = {.job = job, .driver = job->context->driver, .when = when};
-    tp_status status = tp_job_plan(job, TP_EXECUTOR_STREAM);
+    tp_status status = tp_job_plan_for_streams(job);
     if (status == TP_OK)
         status = execute(&run);
     tp_job_release(job, !run.done);

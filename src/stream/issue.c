@@ -1,5 +1,6 @@
 #include "src/stream/issue.h"
 
+#include "src/range.h"
 #include "src/stream/schedule.h"
 
 #include <sched.h>
@@ -45,15 +46,21 @@ static bool is_issued_here(const struct issuer *issuer, int worker)
     return issuer->captured_worker == TP_NONE || issuer->captured_worker == worker;
 }
 
+static struct tp_label label_of(const struct issuer *issuer, const struct tp_task *task)
+{
+    return tp_task_label(task, &issuer->job->request);
+}
+
 struct host_task {
     struct tp_pool *pool;
     struct tp_move move;
+    struct tp_label label;
 };
 
 static void run_host_task(void *argument)
 {
     struct host_task *task = argument;
-    tp_pool_run(task->pool, &task->move);
+    tp_pool_run(task->pool, &task->move, task->label);
 }
 
 static void run_host_task_once(void *argument)
@@ -84,12 +91,17 @@ static tp_status call_in_stream(const struct issuer *issuer, struct tp_stream st
 static tp_status put_on_stream(const struct issuer *issuer, const struct tp_task *task,
                                struct tp_stream stream)
 {
-    if (task->engine != TP_ENGINE_CPU)
-        return tp_driver_issue(issuer->driver, stream, task);
+    if (task->engine != TP_ENGINE_CPU) {
+        tp_range_open(label_of(issuer, task));
+        const tp_status status = tp_driver_issue(issuer->driver, stream, task);
+        tp_range_close();
+        return status;
+    }
     struct host_task *host_task = malloc(sizeof *host_task);
     if (!host_task)
         return tp_fail_memory("a host function");
-    *host_task = (struct host_task){&issuer->job->context->pool, task->move};
+    *host_task =
+        (struct host_task){&issuer->job->context->pool, task->move, label_of(issuer, task)};
     return call_in_stream(
         issuer, stream, (struct host_function){run_host_task, run_host_task_once, free}, host_task);
 }
@@ -109,7 +121,7 @@ static tp_status issue_in_order(const struct issuer *issuer)
             tp_beacon_expect(queue, tp_move_bytes(&task->move));
             TP_TRY(tp_queue_finish_stream(queue));
         }
-        tp_pool_run(&queue->context->pool, &task->move);
+        tp_pool_run(&queue->context->pool, &task->move, label_of(issuer, task));
     }
     return TP_OK;
 }
@@ -193,7 +205,8 @@ static tp_status add_to_relay(const struct issuer *issuer, int32_t index)
             order_lanes(issuer, task->worker, TP_GATE_LANE, issuer->schedule->steps[index].lane));
     }
     const int slot = tp_pinned_slot(issuer->tasks, index);
-    tp_relay_add(worker->relay, &task->move, index, slot, tp_awaited_by_cpu(task), gate != NULL);
+    tp_relay_add(worker->relay, &task->move, label_of(issuer, task), index, slot,
+                 tp_awaited_by_cpu(task), gate != NULL);
     worker->unawaited[slot] = index;
     return TP_OK;
 }
@@ -267,7 +280,8 @@ static tp_status advance_pool(const struct issuer *issuer, struct cursors *at)
                 break;
             stop_waiting(issuer, before);
         }
-        tp_pool_post(&issuer->job->context->pool, &issuer->held[at->posted].pool_job, &task->move);
+        tp_pool_post(&issuer->job->context->pool, &issuer->held[at->posted].pool_job, &task->move,
+                     label_of(issuer, task));
     }
     return TP_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "graphs/route.h"
 #include "graphs/tuning.h"
+#include "src/range.h"
 
 static bool uses_plain_streams(const struct tp_settings *settings, enum tp_return when)
 {
@@ -80,6 +81,16 @@ static bool none_is_captured(tp_queue *const queues[], int count)
     return !captured;
 }
 
+static tp_status issue(const tp_queue *queue, const struct tp_move *move)
+{
+    const enum tp_task_kind over_link = move->hints & TP_MOVE_DST_LEADS ? TP_TASK_D2H : TP_TASK_H2D;
+    tp_range_open(
+        (struct tp_label){.kind = move->hints & TP_MOVE_OVER_LINK ? over_link : TP_TASK_COPY});
+    const tp_status status = queue->context->driver->copy(queue->stream, move);
+    tp_range_close();
+    return status;
+}
+
 /* The other queues are waited for while the copy is on its way. */
 static tp_status finish(tp_queue *const queues[], int count)
 {
@@ -111,7 +122,7 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     /* The driver reads a pageable source at once, though earlier work may still be writing it. */
     const bool reads_now = pageable && !(move.hints & TP_MOVE_DST_LEADS) && !driver->is_host;
     if ((reads_now && driver->stream_finish(queue->stream, NULL) != TP_OK) ||
-        driver->copy(queue->stream, &move) != TP_OK)
+        issue(queue, &move) != TP_OK)
         return false; /* the long way finds the cause */
     queue->context->planned_tasks++;
     if (!pageable || reads_now)

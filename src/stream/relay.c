@@ -12,6 +12,7 @@ enum { PATIENCE_NS = 2000000, NAP_US = 100 };
 
 struct leg {
     struct tp_move move;
+    struct tp_label label;
     uint32_t awaited, gate, own; /* signals */
     struct leg *_Atomic next;    /* in its slot */
 };
@@ -49,11 +50,12 @@ void tp_relay_release(void *argument)
         free(relay);
 }
 
-void tp_relay_add(struct tp_relay *relay, const struct tp_move *move, int32_t index, int slot,
-                  int32_t after, bool is_gated)
+void tp_relay_add(struct tp_relay *relay, const struct tp_move *move, struct tp_label label,
+                  int32_t index, int slot, int32_t after, bool is_gated)
 {
     struct leg *leg = &relay->legs[relay->count++];
     leg->move = *move;
+    leg->label = label;
     leg->awaited = tp_signal_of(after);
     leg->own = tp_signal_of(index);
     leg->gate = is_gated ? leg->own : 0;
@@ -100,7 +102,7 @@ static enum state advance(struct tp_relay *relay, struct tp_relay **link)
             continue;
         if (!cursor->posted && relay->signals->to_cpu[s] >= leg->awaited &&
             relay->signals->gates >= leg->gate) {
-            tp_pool_post(relay->thread->pool, &cursor->job, &leg->move);
+            tp_pool_post(relay->thread->pool, &cursor->job, &leg->move, leg->label);
             cursor->posted = true;
         }
         if (!cursor->posted)

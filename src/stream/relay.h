@@ -37,8 +37,8 @@ tp_status tp_relay_create(struct tp_relay_thread *thread, struct tp_signals *sig
 /* Adds the task with this index, to run once the device's signal for `slot` tells of the task
  * `after`, and if it `is_gated`, the signal of the gates tells of the task itself. The relay may be
  * running already. */
-void tp_relay_add(struct tp_relay *relay, const struct tp_move *move, int32_t index, int slot,
-                  int32_t after, bool is_gated);
+void tp_relay_add(struct tp_relay *relay, const struct tp_move *move, struct tp_label label,
+                  int32_t index, int slot, int32_t after, bool is_gated);
 
 /* No more tasks will be added. */
 void tp_relay_seal(struct tp_relay *relay);

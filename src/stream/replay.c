@@ -56,7 +56,7 @@ static bool starts_stage(const struct tp_batch *batch, const struct tp_device_li
 static tp_status issue_level(const struct tp_batch *batch, int level, struct tp_job *job)
 {
     tp_batch_assign(batch, level, job);
-    tp_status status = tp_job_plan(job, TP_EXECUTOR_STREAM);
+    tp_status status = tp_job_plan_for_streams(job);
     if (status == TP_OK)
         status = tp_issue_plan(job, TP_CPU_IN_GRAPH);
     tp_job_release(job, false);

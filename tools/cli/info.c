@@ -15,8 +15,10 @@ int command_info(int argc, char *argv[])
         return EXIT_USAGE;
 
     const tp_versions versions = tp_version();
-    printf("tilepipe   %s\nStarPU     %s\nCUDA       %s\nCPU code   %s\n", versions.tilepipe,
-           versions.starpu, versions.cuda ? versions.cuda : "not built in", versions.cpu);
+    printf("tilepipe   %s\nStarPU     %s, %s CUDA, %s FxT\nCUDA       %s\nCPU code   %s\n",
+           versions.tilepipe, versions.starpu, versions.starpu_has_cuda ? "with" : "without",
+           versions.starpu_has_fxt ? "with" : "without",
+           versions.cuda ? versions.cuda : "not built in", versions.cpu);
     fflush(stdout);
     tp_context_info context;
     if (tp_context_describe(NULL, &context) != TP_OK)

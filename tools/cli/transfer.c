@@ -1,9 +1,13 @@
 /* The commands that take one transfer, described by options. */
 #include "tools/bench/contest.h"
 #include "tools/cli/commands.h"
+#include "tools/trace/trace.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char transfer_help[] =
     "  --routine NAME    matrix (default), vector, transpose, transpose-mgpu, col-cyclic or\n"
@@ -17,13 +21,28 @@ static const char transfer_help[] =
     "  --lda N           leading dimension, or increment, of the whole matrix (the least)\n"
     "  --ldda N          the same for the devices' parts\n";
 
-enum { ROUTINE = 256, DIRECTION, MEMORY, NB, ELEM_SIZE, DEVICES, LDA, LDDA, OWN_OPTION };
+enum {
+    ROUTINE = 256,
+    DIRECTION,
+    MEMORY,
+    NB,
+    ELEM_SIZE,
+    DEVICES,
+    LDA,
+    LDDA,
+    DOT,
+    INTERFACE,
+    REPEAT,
+    OUT
+};
 
 struct request {
     struct shape shape;
     int direction;
     int interface;
     bool graphviz;
+    int64_t repeat;
+    const char *out;
 };
 
 static bool parse_option(struct request *request, int option)
@@ -60,10 +79,17 @@ static bool parse_option(struct request *request, int option)
         return parse_number("--lda", optarg, 1, INT64_MAX, &shape->lda);
     case LDDA:
         return parse_number("--ldda", optarg, 1, INT64_MAX, &shape->ldda);
-    case OWN_OPTION:
-        request->graphviz = !optarg;
-        return !optarg || parse_choice("--interface", optarg, interface_names, INTERFACES,
-                                       &request->interface);
+    case INTERFACE:
+        return parse_choice("--interface", optarg, interface_names, INTERFACES,
+                            &request->interface);
+    case REPEAT:
+        return parse_number("--repeat", optarg, 1, INT32_MAX, &request->repeat);
+    case DOT:
+        request->graphviz = true;
+        return true;
+    case OUT:
+        request->out = optarg;
+        return true;
     default:
         return false;
     }
@@ -87,9 +113,15 @@ static bool settle_shape(struct shape *shape)
 
 enum { PROCEED = -1 };
 
+/* What a command takes besides a transfer. */
+struct extras {
+    struct option options[2];
+    const char *help;
+    bool takes_program;
+};
+
 /* Returns PROCEED or an exit status. */
-static int parse_request(int argc, char *argv[], struct option own, const char *own_help,
-                         struct request *request)
+static int parse_request(int argc, char *argv[], struct extras own, struct request *request)
 {
     const struct option options[] = {
         {"routine", required_argument, NULL, ROUTINE},
@@ -101,19 +133,26 @@ static int parse_request(int argc, char *argv[], struct option own, const char *
         {"lda", required_argument, NULL, LDA},
         {"ldda", required_argument, NULL, LDDA},
         {"help", no_argument, NULL, 'h'},
-        own,
+        own.options[0],
+        own.options[1],
         {0},
     };
-    *request = (struct request){.shape = {.m = -1, .n = 2048, .guard = 256}, .interface = NATIVE};
-    for (int option; (option = getopt_long(argc, argv, "m:n:h", options, NULL)) != -1;) {
+    *request = (struct request){.shape = {.m = -1, .n = 2048, .guard = 256},
+                                .interface = NATIVE,
+                                .repeat = 5,
+                                .out = "tilepipe-trace"};
+    for (int option; (option = getopt_long(argc, argv, own.takes_program ? "+m:n:h" : "m:n:h",
+                                           options, NULL)) != -1;) {
         if (option == 'h') {
-            printf("Usage: tilepipe %s [OPTION]...\n\n%s%s", argv[0], transfer_help, own_help);
+            printf("Usage: tilepipe %s [OPTION]...\n\n%s%s", argv[0], transfer_help, own.help);
             return EXIT_SUCCESS;
         }
         if (!parse_option(request, option))
             return EXIT_USAGE;
     }
-    return has_no_operands(argc, argv) && settle_shape(&request->shape) ? PROCEED : EXIT_USAGE;
+    return (own.takes_program || has_no_operands(argc, argv)) && settle_shape(&request->shape)
+               ? PROCEED
+               : EXIT_USAGE;
 }
 
 static tp_status print_plan(const struct request *request, FILE *out)
@@ -129,9 +168,9 @@ static tp_status print_plan(const struct request *request, FILE *out)
 int command_plan(int argc, char *argv[])
 {
     struct request request;
-    const int status =
-        parse_request(argc, argv, (struct option){"dot", no_argument, NULL, OWN_OPTION},
-                      "  --dot             print for Graphviz\n", &request);
+    const struct extras extras = {{{"dot", no_argument, NULL, DOT}},
+                                  .help = "  --dot             print for Graphviz\n"};
+    const int status = parse_request(argc, argv, extras, &request);
     if (status != PROCEED)
         return status;
     return print_plan(&request, stdout) == TP_OK ? EXIT_SUCCESS : fail_with_library_error();
@@ -156,21 +195,20 @@ static bool can_run(const struct request *request)
     return false;
 }
 
-enum { RUNS = 5 };
-
 static bool run_and_report(const struct request *request, struct magma_api *api,
                            struct trial *trial)
 {
     const enum direction direction = (enum direction)request->direction;
-    double seconds[RUNS], best = 0;
+    double first = 0, best = 0;
     if (!trial_prepare(trial, direction))
         return false;
-    for (int r = 0; r < RUNS; r++) {
+    for (int64_t r = 0; r < request->repeat; r++) {
         const double start = seconds_now();
         if (!trial_run(trial, api, (enum interface)request->interface, direction))
             return false;
-        seconds[r] = seconds_now() - start;
-        best = r == 0 || seconds[r] < best ? seconds[r] : best;
+        const double seconds = seconds_now() - start;
+        first = r == 0 ? seconds : first;
+        best = r == 0 || seconds < best ? seconds : best;
         if (!trial_check(trial, direction))
             return false;
     }
@@ -182,24 +220,56 @@ static bool run_and_report(const struct request *request, struct magma_api *api,
            "ms)\n",
            direction_names[direction], memory_names[trial->shape.memory],
            shape_describe(&trial->shape).text, device.name, tp_executor_name(context.executor),
-           1e-9 * (double)shape_bytes(&trial->shape) / best, 1e3 * best, RUNS, 1e3 * seconds[0]);
+           1e-9 * (double)shape_bytes(&trial->shape) / best, 1e3 * best, (int)request->repeat,
+           1e3 * first);
     return true;
+}
+
+static int run_transfer(void *argument)
+{
+    const struct request *request = argument;
+    struct magma_api api;
+    if (!can_run(request) || !magma_api_open(&api, NULL))
+        return EXIT_FAILURE;
+    struct trial trial;
+    const bool ok = trial_open(&trial, &request->shape) && run_and_report(request, &api, &trial);
+    trial_close(&trial);
+    magma_api_close(&api);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int command_run(int argc, char *argv[])
 {
     struct request request;
-    const int status = parse_request(
-        argc, argv, (struct option){"interface", required_argument, NULL, OWN_OPTION},
-        "  --interface NAME  native (default), native-async, magma or magma-async\n", &request);
+    const struct extras extras = {
+        {{"interface", required_argument, NULL, INTERFACE},
+         {"repeat", required_argument, NULL, REPEAT}},
+        .help = "  --interface NAME  native (default), native-async, magma or magma-async\n"
+                "  --repeat N        how many times (5)\n"};
+    const int status = parse_request(argc, argv, extras, &request);
+    return status == PROCEED ? run_transfer(&request) : status;
+}
+
+static int run_program(void *argument)
+{
+    char **program = argument;
+    execvp(program[0], program);
+    fprintf(stderr, "tilepipe: cannot run %s: %s\n", program[0], strerror(errno));
+    return EXIT_FAILURE;
+}
+
+int command_trace(int argc, char *argv[])
+{
+    struct request request;
+    const struct extras extras = {{{"out", required_argument, NULL, OUT}},
+                                  "  --out FOLDER      where the trace goes (tilepipe-trace)\n"
+                                  "  -- PROGRAM ...    trace this program, not a transfer\n",
+                                  true};
+    const int status = parse_request(argc, argv, extras, &request);
     if (status != PROCEED)
         return status;
-    struct magma_api api;
-    if (!can_run(&request) || !magma_api_open(&api, NULL))
-        return EXIT_FAILURE;
-    struct trial trial;
-    const bool ok = trial_open(&trial, &request.shape) && run_and_report(&request, &api, &trial);
-    trial_close(&trial);
-    magma_api_close(&api);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    request.repeat = 1;
+    const bool ok = optind < argc ? trace_record(request.out, run_program, (void *)&argv[optind])
+                                  : trace_record(request.out, run_transfer, &request);
+    return ok && trace_summarise(request.out) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -10,6 +10,23 @@ macro(tilepipe_find_cuda)
   endif()
 endmacro()
 
+# Makes PkgConfig::STARPU, looking again whenever TILEPIPE_STARPU changes.
+macro(tilepipe_find_starpu)
+  if(TILEPIPE_STARPU)
+    get_filename_component(starpu_root ${TILEPIPE_STARPU} ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
+    if(NOT EXISTS ${starpu_root}/lib/pkgconfig)
+      message(FATAL_ERROR "TILEPIPE_STARPU is ${starpu_root}, where no StarPU is installed")
+    endif()
+    set(ENV{PKG_CONFIG_PATH} ${starpu_root}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH})
+  endif()
+  get_cmake_property(cached CACHE_VARIABLES)
+  list(FILTER cached INCLUDE REGEX "^(STARPU_|pkgcfg_lib_STARPU_|__pkg_config_.*_STARPU$)")
+  foreach(name ${cached})
+    unset(${name} CACHE)
+  endforeach()
+  pkg_search_module(STARPU REQUIRED QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
+endmacro()
+
 # Strict warnings, and includes that start at the project's root.
 function(tilepipe_configure target)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wstrict-prototypes

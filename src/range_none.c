@@ -1,0 +1,11 @@
+/* NVTX comes with the CUDA toolkit. */
+#include "src/range.h"
+
+void tp_range_open(struct tp_label label)
+{
+    (void)label;
+}
+
+void tp_range_close(void)
+{
+}
