@@ -7,6 +7,9 @@ tilepipe_add_shared_library(tilepipe tilepipe
   stream/barrier.c stream/beacon.c stream/executor.c stream/graph_cache.c stream/issue.c
   stream/lanes.c stream/plain_copy.c stream/relay.c stream/replay.c stream/schedule.c)
 tilepipe_optimize_across_files(tilepipe)
+if(TILEPIPE_STARPU)
+  set_property(TARGET tilepipe APPEND PROPERTY INSTALL_RPATH ${STARPU_LIBRARY_DIRS})
+endif()
 target_include_directories(tilepipe PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(tilepipe PRIVATE

@@ -31,6 +31,12 @@ foreach(name binding cases errors executors magma ordering replay runtime solver
   add_labelled_test(${name}.cuda gpu test_${name} cuda)
 endforeach()
 
+# Two make-believe NUMA nodes, so that tiles live away from their worker even with no GPU.
+add_labelled_test(solver.nodes host test_solver host any_layout*)
+set_property(TEST solver.nodes PROPERTY ENVIRONMENT
+  "HWLOC_SYNTHETIC=numa:2 core:1 pu:1" STARPU_USE_NUMA=1 STARPU_WORKERS_NOBIND=1
+  STARPU_PERF_MODEL_DIR=${CMAKE_CURRENT_BINARY_DIR}/two-nodes)
+
 if(TILEPIPE_CUDA)
   add_test_program(cuda)
   add_labelled_test(interplay.cuda gpu test_cuda cuda)

@@ -36,8 +36,7 @@ int stop_solver(void **state)
 
 int farthest_node(void)
 {
-    const int worker = starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0);
-    return worker < 0 ? STARPU_MAIN_RAM : (int)starpu_worker_get_memory_node((unsigned)worker);
+    return (int)starpu_memory_nodes_get_count() - 1;
 }
 
 static uint32_t extent(int64_t size, int64_t grain, int64_t tile)

@@ -14,7 +14,7 @@ int stop_solver(void **state);
 
 #define SOLVER_TEST(test) cmocka_unit_test_teardown(test, stop_solver)
 
-/* The memory node of a GPU, if StarPU and tilepipe both use one; otherwise that of main memory. */
+/* That of the GPU, if StarPU uses one; otherwise the last of the host's. */
 int farthest_node(void);
 
 struct solver_matrix {

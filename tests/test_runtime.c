@@ -1,11 +1,14 @@
 /* tilepipe as StarPU's host, and as its guest. */
 #include "tests/solver.h"
 
+#include <ftw.h>
 #include <glob.h>
 #include <signal.h>
 #include <unistd.h>
 
 static const struct shape some_shape = {TRANSPOSE, .m = 90, .n = 90};
+
+static char home[] = "/tmp/tilepipe-test-XXXXXX";
 
 static void survive_a_start(void)
 {
@@ -20,7 +23,7 @@ static void survive_a_start(void)
 }
 
 /* Removes the files that match, and returns how many there were. */
-static size_t remove_files(const char *home, const char *pattern)
+static size_t remove_files(const char *pattern)
 {
     char path[256];
     glob_t found = {0};
@@ -37,13 +40,12 @@ static size_t remove_files(const char *home, const char *pattern)
 static void device_buffers_survive_the_first_start(void **state)
 {
     (void)state;
-    static char home[] = "starpu-home-XXXXXX";
     assert_non_null(mkdtemp(home));
     unsetenv("XDG_CACHE_HOME");
     unsetenv("STARPU_PERF_MODEL_DIR");
     setenv("STARPU_HOME", home, 1);
     survive_a_start();
-    assert_int_equal(remove_files(home, ".starpu/sampling/bus/*.bandwidth"), 1);
+    assert_int_equal(remove_files(".starpu/sampling/bus/*.bandwidth"), 1);
     survive_a_start();
     setenv("STARPU_BUS_CALIBRATE", "1", 1);
     survive_a_start();
@@ -125,6 +127,21 @@ static void blocking_call_works_while_starpu_is_paused(void **state)
     starpu_resume();
 }
 
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *place)
+{
+    (void)about;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+static int remove_home(void **state)
+{
+    (void)state;
+    nftw(home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return 0;
+}
+
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
@@ -136,5 +153,5 @@ int main(int argc, char *argv[])
         SOLVER_TEST(blocking_call_works_inside_the_only_worker),
         SOLVER_TEST(blocking_call_works_while_starpu_is_paused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, remove_home);
 }

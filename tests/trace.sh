@@ -52,7 +52,7 @@ nb=32
 TILEPIPE_FUSE=0 compare --routine transpose -m 100 -n 200
 [[ $(recsel -c -e '#StartTime' "a trace/tasks.rec") == $((4 * 7 * 3)) ]]
 grep -Eq '^pack +28 ' summary
-grep -qi 'f6c85f' "a trace/dag.dot"
+grep -Eq 'pack\s+"246\S* 200\S* 95' "a trace/paje.trace"
 
 compare --routine transpose -m 3000 -n 3000 --direction get
 grep -q '^unpack ' summary

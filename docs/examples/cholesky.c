@@ -91,10 +91,10 @@ static void gemm_cuda(void *buffers[], void *unused)
                                            .nbuffers = (count),                      \
                                            __VA_ARGS__}
 
-CODELET(potrf, 0xd1495b, 1, .modes = {STARPU_RW});
+CODELET(potrf, 0xffffff, 1, .modes = {STARPU_RW});
 CODELET(trsm, 0xedae49, 2, ON_CUDA(trsm).modes = {STARPU_R, STARPU_RW});
 CODELET(syrk, 0x9b5de5, 2, ON_CUDA(syrk).modes = {STARPU_R, STARPU_RW});
-CODELET(gemm, 0x8d99ae, 3, ON_CUDA(gemm).modes = {STARPU_R, STARPU_R, STARPU_RW});
+CODELET(gemm, 0x264653, 3, ON_CUDA(gemm).modes = {STARPU_R, STARPU_R, STARPU_RW});
 
 static void require(bool holds, const char *otherwise)
 {
@@ -156,6 +156,7 @@ static void submit(struct starpu_codelet *codelet, int priority, starpu_data_han
 {
     struct starpu_task *task = starpu_task_create();
     task->cl = codelet;
+    task->name = codelet->name;
     task->priority = priority;
     for (int b = 0; b < codelet->nbuffers; b++)
         task->handles[b] = tiles[b];

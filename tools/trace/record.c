@@ -42,7 +42,8 @@ static int convert(void *folder)
         fail_with_errno("enter", folder);
         return EXIT_FAILURE;
     }
-    execl(TP_STARPU_TOOLS "/starpu_fxt_tool", "starpu_fxt_tool", "-i", RAW_TRACE, (char *)NULL);
+    execl(TP_STARPU_TOOLS "/starpu_fxt_tool", "starpu_fxt_tool", "-c", "-use-task-color", "-i",
+          RAW_TRACE, (char *)NULL);
     fail_with_errno("run", TP_STARPU_TOOLS "/starpu_fxt_tool");
     return EXIT_FAILURE;
 }
