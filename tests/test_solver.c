@@ -182,6 +182,15 @@ static void tasks_follow_their_queues_earlier_work(void **state)
     }
 }
 
+static void throttled_submission_does_not_hang(void **state)
+{
+    setenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS", "2", 1);
+    setenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS", "1", 1);
+    tasks_follow_their_queues_earlier_work(state);
+    unsetenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
+    unsetenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS");
+}
+
 static void wait_for_flag(void *buffers[], void *flags)
 {
     set_flag(buffers, flags);
@@ -325,6 +334,7 @@ int main(int argc, char *argv[])
         SOLVER_TEST(so_it_does_with_no_cpu_worker),
         SOLVER_TEST(solver_task_runs_before_the_last_tile_arrives),
         SOLVER_TEST(tasks_follow_their_queues_earlier_work),
+        SOLVER_TEST(throttled_submission_does_not_hang),
         SOLVER_TEST(priorities_pass_through),
         SOLVER_TEST(tokens_order_raw_memory_both_ways),
         SOLVER_TEST(bad_input_submits_nothing),

@@ -3,16 +3,14 @@
 #include "graphs/status.h"
 #include "src/starpu/features.h"
 
-#include <errno.h>
+#include <dirent.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Where StarPU keeps its measurements of the bus. */
@@ -39,7 +37,8 @@ static bool make_writable_folder(char *path)
     return access(path, W_OK | X_OK) == 0;
 }
 
-/* StarPU aborts if it cannot write there, and only the environment can name another place. */
+/* StarPU aborts if it cannot write there, and only the environment can name another place.
+ * StarPU 1.4 would still find, and try to renew, what is in its home, so that moves too. */
 static tp_status secure_cache_folder(void)
 {
     char path[PATH_MAX], fallback[64];
@@ -50,54 +49,56 @@ static tp_status secure_cache_folder(void)
     mkdir(fallback, S_IRWXU);
     struct stat found;
     if (lstat(fallback, &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == getuid() &&
-        setenv("STARPU_PERF_MODEL_DIR", fallback, 1) == 0)
+        setenv("STARPU_PERF_MODEL_DIR", fallback, 1) == 0 &&
+        setenv("STARPU_HOME", fallback, 1) == 0)
         return TP_OK;
     return tp_fail(TP_ERROR_DEVICE, "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR", path);
 }
 
-/* One of StarPU's tools, which starts it with no worker and no trace, and so measures what is due.
- */
+/* One of StarPU's tools starts it, and so measures whatever is due. Its success is read from a
+ * pipe, since the application may reap every child. */
 static bool measure_in_another_process(void)
 {
-    static char shell[] = "sh", option[] = "-c",
-                command[] =
-                    "PATH=\"$0:$PATH\" STARPU_NCUDA=0 STARPU_FXT_TRACE=0 STARPU_GENERATE_TRACE=0 "
-                    "exec starpu_machine_display >/dev/null 2>&1",
-                tools[] = TP_STARPU_TOOLS;
-    pid_t child;
-    if (posix_spawnp(&child, shell, NULL, NULL, (char *[]){shell, option, command, tools, NULL},
-                     environ) != 0)
+    FILE *child = popen("PATH='" TP_STARPU_TOOLS "':$PATH STARPU_NCUDA=0 STARPU_FXT_TRACE=0 "
+                        "STARPU_GENERATE_TRACE=0 starpu_machine_display >/dev/null 2>&1 && echo",
+                        "re");
+    if (!child)
         return false;
-    int outcome = 0;
-    while (waitpid(child, &outcome, 0) < 0 && errno == EINTR)
-        continue;
-    return outcome == 0; /* also if the application reaps every child */
+    const bool succeeded = fgetc(child) != EOF;
+    pclose(child);
+    return succeeded;
 }
 
-/* When a file was last added to the measurements or removed; 0 if there are none. */
-static int64_t last_change_ns(void)
+/* Changes when a file of measurements is written or removed. 0 if there are none. */
+static uint64_t measurements_stamp(void)
 {
     char folder[PATH_MAX], bus[PATH_MAX + sizeof "bus"];
     find_cache_folder(folder);
     snprintf(bus, sizeof bus, "%sbus", folder);
-    struct stat found;
-    return stat(bus, &found) == 0
-               ? found.st_mtim.tv_sec * INT64_C(1000000000) + found.st_mtim.tv_nsec
-               : 0;
+    DIR *files = opendir(bus);
+    if (!files)
+        return 0;
+    uint64_t stamp = 0;
+    struct stat about;
+    for (const struct dirent *file; (file = readdir(files));)
+        if (fstatat(dirfd(files), file->d_name, &about, 0) == 0 && S_ISREG(about.st_mode))
+            stamp += (uint64_t)about.st_mtim.tv_sec * 1000000000 + (uint64_t)about.st_mtim.tv_nsec;
+    closedir(files);
+    return stamp;
 }
 
 /* A StarPU with CUDA resets each GPU after measuring it, even if it is to use none. */
 static tp_status secure_measurements(void)
 {
-    static int64_t secured_ns;
-    if (secured_ns != 0 && secured_ns == last_change_ns())
+    static uint64_t secured;
+    if (secured != 0 && secured == measurements_stamp())
         return TP_OK;
-    secured_ns = measure_in_another_process() ? last_change_ns() : 0;
-    if (secured_ns != 0)
-        return TP_OK;
-    return tp_fail(TP_ERROR_DEVICE,
-                   "starting StarPU could reset the GPU, because starpu_machine_display did "
-                   "not run; put it on the PATH, or call starpu_init() before using CUDA");
+    if (!measure_in_another_process())
+        return tp_fail(TP_ERROR_DEVICE,
+                       "starting StarPU could reset the GPU, because starpu_machine_display did "
+                       "not run; put it on the PATH, or call starpu_init() before using CUDA");
+    secured = measurements_stamp();
+    return TP_OK;
 }
 
 tp_status tp_starpu_prepare_cache(void)

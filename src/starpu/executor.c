@@ -176,12 +176,13 @@ static void *serve(void *unused)
 static tp_status ensure_service(void)
 {
     if (is_serving)
-        return TP_OK;
-    if (serving_process == 0) {
-        serving_process = getpid();
-        /* StarPU must not be half way through stopping while the libraries are unloaded. */
+        return getpid() == serving_process
+                   ? TP_OK
+                   : tp_fail(TP_ERROR_DEVICE, "StarPU's threads did not survive the fork");
+    /* StarPU must not be half way through stopping while the libraries are unloaded. */
+    if (serving_process == 0)
         atexit(stop_if_idle);
-    }
+    serving_process = getpid();
     pthread_t thread;
     TP_TRY(tp_thread_start(&thread, "tp-starpu", serve, NULL));
     pthread_detach(thread);

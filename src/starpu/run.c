@@ -49,6 +49,11 @@ struct tp_starpu_run *tp_starpu_task_begin(void)
 {
     struct tp_starpu_run *run = starpu_task_get_current()->callback_arg;
     run->job.context->starpu_tasks++;
+#ifdef STARPU_USE_CUDA
+    /* StarPU warns of a CUDA codelet that has not asked for this. */
+    if (starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER)
+        starpu_cuda_get_local_stream();
+#endif
     return run->status == TP_OK ? run : NULL;
 }
 

@@ -82,11 +82,21 @@ static tp_status check_handles(const struct request *request, enum tp_side side,
     return TP_OK;
 }
 
+/* StarPU would stop us in the middle of tasks that wait for their queues, and so wait for ever. */
+static tp_status clear_queues_if_throttled(const struct tp_job *job)
+{
+    if (starpu_get_env_number("STARPU_LIMIT_MAX_SUBMITTED_TASKS") >= 0)
+        for (int q = 0; q < job->queue_count; q++)
+            TP_TRY(tp_queue_wait(job->queues[q]));
+    return TP_OK;
+}
+
 static tp_status check_and_execute(const struct tp_job *job, const struct request *request,
                                    tp_handle *handle)
 {
     TP_TRY(check_handles(request, TP_SRC, job->context));
     TP_TRY(check_handles(request, TP_DST, job->context));
+    TP_TRY(clear_queues_if_throttled(job));
     return tp_starpu_execute_tiles(job, &request->cut, &request->lists, handle);
 }
 

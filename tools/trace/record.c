@@ -71,8 +71,9 @@ bool trace_record(const char *folder, int (*run)(void *), void *argument)
     if (!run_in_child(run, argument, "the traced run"))
         return false;
     if (access(raw, R_OK) != 0) {
-        fputs("tilepipe: the run left no trace: it must use this StarPU, and shut it down\n",
-              stderr);
+        fputs(
+            "tilepipe: the run left no trace: it must give this StarPU a task, and shut it down\n",
+            stderr);
         return false;
     }
     return run_in_child(convert, absolute, "starpu_fxt_tool");
