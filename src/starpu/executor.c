@@ -176,9 +176,7 @@ static void *serve(void *unused)
 static tp_status ensure_service(void)
 {
     if (is_serving)
-        return getpid() == serving_process
-                   ? TP_OK
-                   : tp_fail(TP_ERROR_DEVICE, "StarPU's threads did not survive the fork");
+        return TP_OK;
     /* StarPU must not be half way through stopping while the libraries are unloaded. */
     if (serving_process == 0)
         atexit(stop_if_idle);
@@ -243,6 +241,10 @@ struct admission {
 /* Puts a copy of the job in its queues. On success, call let_go() afterwards. */
 static tp_status admit(const struct tp_job *bound, struct admission *admission)
 {
+    /* Before any lock, which the parent's threads may have held. */
+    if (serving_process != 0 && serving_process != getpid())
+        return tp_fail(TP_ERROR_DEVICE,
+                       "StarPU cannot be used in a process that was forked after its start");
     const size_t item_bytes = (size_t)bound->request.item_count * sizeof(struct tp_item);
     struct tp_starpu_job *job = calloc(1, sizeof *job + item_bytes);
     if (!job)
