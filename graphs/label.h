@@ -2,6 +2,9 @@
 #ifndef TP_GRAPHS_LABEL_H
 #define TP_GRAPHS_LABEL_H
 
+#include <tilepipe/transfer.h>
+
+#include <stdbool.h>
 #include <stdint.h>
 
 enum tp_task_kind {
@@ -15,6 +18,16 @@ enum tp_task_kind {
     TP_TASK_DRAIN, /* or read it */
     TP_TASK_KINDS
 };
+
+/* That of a task which does `op` in one step. */
+static inline enum tp_task_kind tp_move_kind(tp_op op, bool from_host, bool to_host)
+{
+    if (op == TP_TRANSPOSE)
+        return TP_TASK_TRANSPOSE;
+    if (from_host == to_host)
+        return TP_TASK_COPY;
+    return from_host ? TP_TASK_H2D : TP_TASK_D2H;
+}
 
 struct tp_label {
     enum tp_task_kind kind;

@@ -19,11 +19,6 @@ static inline bool tp_side_is_turned(const tp_transfer *transfer, enum tp_side s
     return side == TP_DST && transfer->op == TP_TRANSPOSE;
 }
 
-static inline int64_t tp_transfer_bytes(const tp_transfer *transfer)
-{
-    return transfer->m * transfer->n * transfer->elem_size;
-}
-
 static inline int64_t tp_transfer_nb(const tp_transfer *transfer)
 {
     return transfer->nb > 0 ? transfer->nb : TP_DEFAULT_NB;

@@ -120,17 +120,9 @@ static void add_slot(struct tp_route *route, struct tp_ring *ring, enum tp_side 
     route->piece_bytes = tp_min(route->piece_bytes, ring->slot_bytes);
 }
 
-static enum tp_task_kind copy_kind(enum tp_reach from, enum tp_reach to)
+static enum tp_task_kind hop_kind(tp_op op, enum tp_reach from, enum tp_reach to)
 {
-    if (is_host(from) == is_host(to))
-        return TP_TASK_COPY;
-    return is_host(from) ? TP_TASK_H2D : TP_TASK_D2H;
-}
-
-static enum tp_task_kind direct_kind(const struct router *router, enum tp_reach from,
-                                     enum tp_reach to)
-{
-    return router->transfer->op == TP_TRANSPOSE ? TP_TASK_TRANSPOSE : copy_kind(from, to);
+    return tp_move_kind(op, is_host(from), is_host(to));
 }
 
 /* Whether to move the bytes in their own order and rearrange them in scratch memory, which keeps
@@ -161,7 +153,7 @@ static void add_device_hops(const struct router *router)
     struct tp_route *route = router->route;
     const struct end *src = &router->end[TP_SRC], *dst = &router->end[TP_DST];
     const uint64_t hints = led_by(route->far_side);
-    const enum tp_task_kind kind = direct_kind(router, src->reach, dst->reach);
+    const enum tp_task_kind kind = hop_kind(router->transfer->op, src->reach, dst->reach);
 
     const struct tp_move direct = device_move(router, &src->view, &dst->view);
     if (tp_move_suits_copy_engine(&direct)) {
@@ -171,13 +163,13 @@ static void add_device_hops(const struct router *router)
     struct tp_ring *scratch = wants_scratch(router) ? ring_of(router, TP_RING_SCRATCH) : NULL;
     if (scratch) {
         if (src->reach != TP_LOCAL) {
-            add_hop(route, copy_kind(src->reach, TP_LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
+            add_hop(route, hop_kind(TP_COPY, src->reach, TP_LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
             add_slot(route, scratch, TP_SRC);
         }
-        add_hop(route, direct_kind(router, TP_LOCAL, TP_LOCAL), TP_ENGINE_KERNEL, hints);
+        add_hop(route, hop_kind(router->transfer->op, TP_LOCAL, TP_LOCAL), TP_ENGINE_KERNEL, hints);
         if (dst->reach != TP_LOCAL) {
             add_slot(route, scratch, TP_DST);
-            add_hop(route, copy_kind(TP_LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
+            add_hop(route, hop_kind(TP_COPY, TP_LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
         }
     } else if (kernels_reach(src->reach) && kernels_reach(dst->reach)) {
         add_hop(route, kind, TP_ENGINE_KERNEL, direct.hints);
@@ -253,7 +245,7 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
     router.region = region;
     const enum tp_reach src = route->reach[TP_SRC], dst = route->reach[TP_DST];
     if (is_host(src) && is_host(dst)) {
-        add_hop(route, direct_kind(&router, src, dst), TP_ENGINE_CPU, 0);
+        add_hop(route, hop_kind(router.transfer->op, src, dst), TP_ENGINE_CPU, 0);
         return TP_OK;
     }
     if (router.staged) {
@@ -276,7 +268,7 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
 static void add_kernel_hop(const struct router *router)
 {
     struct tp_route *route = router->route;
-    add_hop(route, copy_kind(route->reach[TP_SRC], route->reach[TP_DST]), TP_ENGINE_KERNEL,
+    add_hop(route, hop_kind(TP_COPY, route->reach[TP_SRC], route->reach[TP_DST]), TP_ENGINE_KERNEL,
             device_hints(route));
 }
 

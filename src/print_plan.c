@@ -52,7 +52,7 @@ tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *c
     TP_TRY(tp_tiles_bind(&item, NULL));
     struct tp_plan_request request = {.items = &item,
                                       .item_count = 1,
-                                      .bytes = tp_transfer_bytes(transfer),
+                                      .bytes = tp_item_bytes(&item),
                                       .fuse = settings.fuse,
                                       .ring_chunks = tp_ring_chunks(settings.executor),
                                       .lender = {.ring = lend_ring, .self = &settings}};

@@ -1,5 +1,6 @@
 #include "src/tiles.h"
 
+#include "graphs/cut.h"
 #include "src/context.h"
 #include "src/queue.h"
 
@@ -23,7 +24,7 @@ struct origin {
 struct tp_tiles {
     tp_context *context;
     atomic_int references;
-    int64_t size[TP_AXES], grain[TP_AXES], count[TP_AXES];
+    struct tp_cut cut;
     tp_event **gates;     /* or NULL */
     pthread_mutex_t lock; /* guards the rest */
     tp_event **marks;
@@ -33,7 +34,7 @@ struct tp_tiles {
 
 static size_t tile_count(const tp_tiles *tiles)
 {
-    return (size_t)(tiles->count[TP_ROWS] * tiles->count[TP_COLS]);
+    return (size_t)tp_cut_tiles(&tiles->cut);
 }
 
 static size_t mark_index(const tp_tiles *tiles, size_t tile, int device, enum mark_kind kind)
@@ -43,15 +44,10 @@ static size_t mark_index(const tp_tiles *tiles, size_t tile, int device, enum ma
 
 static tp_status measure(tp_tiles *tiles, const tp_tiling *tiling)
 {
-    const int64_t size[TP_AXES] = {tiling->m, tiling->n}, grain[TP_AXES] = {tiling->mb, tiling->nb};
-    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        if (size[axis] < 0 || grain[axis] < 0)
-            return tp_fail(TP_ERROR_ARGUMENT, "a size of the tiling is negative");
-        tiles->size[axis] = size[axis];
-        tiles->grain[axis] = grain[axis] > 0 ? tp_min(grain[axis], size[axis]) : size[axis];
-        tiles->count[axis] = size[axis] > 0 ? tp_ceil_div(size[axis], tiles->grain[axis]) : 0;
-    }
-    if (tp_saturating_mul(tiles->count[TP_ROWS], tiles->count[TP_COLS]) > TP_MAX_TILES)
+    tiles->cut = (struct tp_cut){{tiling->m, tiling->n}, {tiling->mb, tiling->nb}};
+    if (!tp_cut_settle(&tiles->cut))
+        return tp_fail(TP_ERROR_ARGUMENT, "a size of the tiling is negative");
+    if (tp_cut_tiles(&tiles->cut) > TP_MAX_TILES)
         return tp_fail(TP_ERROR_LIMIT, "the tiling has more than %d tiles", TP_MAX_TILES);
     return TP_OK;
 }
@@ -120,16 +116,16 @@ tp_status tp_tiles_bind(struct tp_item *item, const tp_context *context)
     const tp_transfer *transfer = &item->transfer;
     const tp_tiles *tiles = transfer->tiles;
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++)
-        item->grain[axis] = tiles ? tiles->grain[axis] : 0;
+        item->grain[axis] = tiles ? tiles->cut.grain[axis] : 0;
     if (!tiles)
         return TP_OK;
     if (context && tiles->context != context)
         return tp_fail(TP_ERROR_ARGUMENT, "the tiles and the queues belong to different contexts");
-    if (tiles->size[TP_ROWS] != transfer->m || tiles->size[TP_COLS] != transfer->n)
-        return tp_fail(TP_ERROR_ARGUMENT,
-                       "the tiles cover %" PRId64 " x %" PRId64 ", but the source is %" PRId64
-                       " x %" PRId64,
-                       tiles->size[TP_ROWS], tiles->size[TP_COLS], transfer->m, transfer->n);
+    if (tiles->cut.size[TP_ROWS] != transfer->m || tiles->cut.size[TP_COLS] != transfer->n)
+        return tp_fail(
+            TP_ERROR_ARGUMENT,
+            "the tiles cover %" PRId64 " x %" PRId64 ", but the source is %" PRId64 " x %" PRId64,
+            tiles->cut.size[TP_ROWS], tiles->cut.size[TP_COLS], transfer->m, transfer->n);
     return TP_OK;
 }
 
@@ -227,13 +223,15 @@ static tp_status find_awaited(tp_tiles *tiles, int64_t i, int64_t j, struct awai
 {
     if (!tiles)
         return tp_fail_null("the pointer to the tiles");
-    if (i < 0 || i >= tiles->count[TP_ROWS] || j < 0 || j >= tiles->count[TP_COLS])
+    const int64_t rows = tp_cut_tiles_along(&tiles->cut, TP_ROWS);
+    const int64_t cols = tp_cut_tiles_along(&tiles->cut, TP_COLS);
+    if (i < 0 || i >= rows || j < 0 || j >= cols)
         return tp_fail(TP_ERROR_ARGUMENT,
                        "there is no tile (%" PRId64 ", %" PRId64 ") in a grid of %" PRId64
                        " x %" PRId64,
-                       i, j, tiles->count[TP_ROWS], tiles->count[TP_COLS]);
+                       i, j, rows, cols);
     pthread_mutex_lock(&tiles->lock);
-    const tp_status status = list_marks(tiles, (size_t)(i + j * tiles->count[TP_ROWS]), awaited);
+    const tp_status status = list_marks(tiles, (size_t)(i + j * rows), awaited);
     pthread_mutex_unlock(&tiles->lock);
     return status;
 }

@@ -44,7 +44,7 @@ static tp_status plan_problem(struct problem *p, tp_memory host_memory, int work
 {
     p->request = (struct tp_plan_request){.items = &p->item,
                                           .item_count = 1,
-                                          .bytes = tp_transfer_bytes(&p->item.transfer),
+                                          .bytes = tp_item_bytes(&p->item),
                                           .worker_count = workers,
                                           .fuse = fuse,
                                           .ring_chunks = 4,

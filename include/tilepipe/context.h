@@ -59,8 +59,8 @@ TP_API tp_status tp_context_create(const tp_config *config, tp_context **context
 TP_API void tp_context_destroy(tp_context *context);
 
 /** Gives up the default context, whose next use reads the environment again, and stops an idle
- *  StarPU that tilepipe started. Optional before exit, but needed, with all of those destroyed,
- * before cudaDeviceReset(). */
+ *  StarPU that tilepipe started. Optional before exit. Before cudaDeviceReset(), destroy the
+ *  queues, tiles, recordings and captured graphs, and then call this. */
 TP_API void tp_finalize(void);
 
 /** Takes now the threads and staging memory that the first large transfer would wait for. */

@@ -23,8 +23,8 @@ typedef struct tp_tiling {
     /** NULL, or an event for each tile in column-major order, any of which may be NULL. A tile's
      *  source is not read, nor its destination written, before its gate is reached; that may hold
      *  up the tiles after it too. What counts is the event's latest record when the transfer is
-     * started or its recording launched. In the caller's capture, that record must be in the
-     * capture. */
+     *  started or its recording launched. In the caller's capture, that record must be in the
+     *  capture. */
     tp_event *const *gates;
 } tp_tiling;
 

@@ -50,16 +50,14 @@ void tp_starpu_leave(void)
     pthread_mutex_unlock(&lock);
 }
 
-bool tp_starpu_stop_if(bool (*is_idle)(void))
+void tp_starpu_stop_if(bool (*is_idle)(void))
 {
     pthread_mutex_lock(&lock);
-    const bool stops = is_idle();
-    if (stops && is_host) {
+    if (is_idle() && is_host) {
         is_host = false;
         starpu_shutdown();
     }
     pthread_mutex_unlock(&lock);
-    return stops;
 }
 
 bool tp_starpu_is_tracing(void)

@@ -12,9 +12,8 @@
 tp_status tp_starpu_enter(void);
 void tp_starpu_leave(void);
 
-/* Gives up a host's reference, if `is_idle` says so while nobody can enter. Returns what it said.
- */
-bool tp_starpu_stop_if(bool (*is_idle)(void));
+/* Gives up a host's reference, if `is_idle` says so while nobody can enter. */
+void tp_starpu_stop_if(bool (*is_idle)(void));
 
 /* A trace ends with StarPU, and the next one would overwrite it. */
 bool tp_starpu_is_tracing(void);

@@ -14,16 +14,11 @@ struct request {
     struct tp_starpu_lists lists;
 };
 
-static tp_status check_cut(struct tp_starpu_cut *cut)
+static tp_status check_cut(struct tp_cut *cut)
 {
-    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        if (cut->grain[axis] < 0)
-            return tp_fail(TP_ERROR_ARGUMENT, "the size of a tile is negative");
-        if (cut->grain[axis] == 0 || cut->grain[axis] > cut->size[axis])
-            cut->grain[axis] = cut->size[axis];
-    }
-    if (tp_saturating_mul(tp_starpu_cut_tiles(cut, TP_ROWS), tp_starpu_cut_tiles(cut, TP_COLS)) >
-        TP_MAX_TASKS)
+    if (!tp_cut_settle(cut))
+        return tp_fail(TP_ERROR_ARGUMENT, "the size of a tile is negative");
+    if (tp_cut_tiles(cut) > TP_MAX_TASKS)
         return tp_fail(TP_ERROR_LIMIT, "there are more than %d tiles", TP_MAX_TASKS);
     return TP_OK;
 }
@@ -53,8 +48,8 @@ static tp_status check_matrix(starpu_data_handle_t handle, const struct request 
     const int64_t rows = (int64_t)starpu_matrix_get_nx(handle),
                   cols = (int64_t)starpu_matrix_get_ny(handle);
     const int64_t size = (int64_t)starpu_matrix_get_elemsize(handle);
-    const int64_t m = tp_starpu_cut_extent(&request->cut, TP_ROWS, i),
-                  n = tp_starpu_cut_extent(&request->cut, TP_COLS, j);
+    const int64_t m = tp_cut_extent(&request->cut.tiles, TP_ROWS, i),
+                  n = tp_cut_extent(&request->cut.tiles, TP_COLS, j);
     if (rows != m || cols != n || size != request->transfer.elem_size)
         return fail_at_tile(i, j,
                             "has %" PRId64 " x %" PRId64 " elements of %" PRId64
@@ -66,9 +61,9 @@ static tp_status check_matrix(starpu_data_handle_t handle, const struct request 
 static tp_status check_handles(const struct request *request, enum tp_side side,
                                const tp_context *context)
 {
-    const bool is_grid = request->cut.kind == TP_TASK_FILL || request->cut.kind == TP_TASK_DRAIN;
-    const int64_t rows = tp_starpu_cut_tiles(&request->cut, TP_ROWS);
-    const int64_t tiles = rows * tp_starpu_cut_tiles(&request->cut, TP_COLS);
+    const bool is_grid = tp_starpu_grid_side(&request->cut) == side;
+    const int64_t rows = tp_cut_tiles_along(&request->cut.tiles, TP_ROWS);
+    const int64_t tiles = rows * tp_cut_tiles_along(&request->cut.tiles, TP_COLS);
     for (int64_t t = 0; request->lists.handles[side] && t < tiles; t++) {
         starpu_data_handle_t handle = request->lists.handles[side][t];
         const int64_t i = t % rows, j = t / rows;
@@ -110,7 +105,7 @@ static tp_status start(struct request *request, tp_queue *const queues[], int co
         return tp_fail(TP_ERROR_CAPTURE, "a solver's tasks cannot be recorded or captured");
     TP_TRY(tp_item_bind(&item, &request->transfer, job.context));
     tp_job_assign(&job, &item, 1);
-    TP_TRY(check_cut(&request->cut));
+    TP_TRY(check_cut(&request->cut.tiles));
     if (!starpu_is_initialized())
         return tp_fail(TP_ERROR_ARGUMENT, "StarPU is not running; call starpu_init() first");
 
@@ -138,8 +133,7 @@ static tp_status start_grid(const tp_starpu_grid *grid, enum tp_side side, tp_op
                      .dst = side == TP_DST ? tiles : *other,
                      .op = op},
         .cut = {side == TP_DST ? TP_TASK_FILL : TP_TASK_DRAIN,
-                {grid->m, grid->n},
-                {grid->mb, grid->nb}},
+                {{grid->m, grid->n}, {grid->mb, grid->nb}}},
         .lists = {.nodes = grid->nodes, .priorities = grid->priorities},
     };
     request.lists.handles[side] = grid->tiles;
@@ -160,15 +154,6 @@ tp_status tp_starpu_drain(const tp_starpu_grid *grid, tp_op op, const tp_layout 
                              NULL);
 }
 
-static enum tp_task_kind kind_of(const tp_transfer *transfer)
-{
-    const bool from_host = transfer->src.owner[0] == TP_HOST,
-               to_host = transfer->dst.owner[0] == TP_HOST;
-    if (transfer->op == TP_TRANSPOSE)
-        return TP_TASK_TRANSPOSE;
-    return from_host == to_host ? TP_TASK_COPY : from_host ? TP_TASK_H2D : TP_TASK_D2H;
-}
-
 static tp_status start_raw(const tp_transfer *transfer, const tp_starpu_tokens *tokens,
                            tp_queue *const queues[], int count, tp_handle *handle)
 {
@@ -176,10 +161,11 @@ static tp_status start_raw(const tp_transfer *transfer, const tp_starpu_tokens *
         return tp_fail_null("the transfer or the tokens");
     if (transfer->tiles)
         return tp_fail(TP_ERROR_ARGUMENT, "a transfer with tokens cannot have tiles too");
-    struct request request = {
-        *transfer,
-        {kind_of(transfer), {transfer->m, transfer->n}, {tokens->mb, tokens->nb}},
-        {{tokens->src, tokens->dst}, .priorities = tokens->priorities}};
+    const enum tp_task_kind kind = tp_move_kind(transfer->op, transfer->src.owner[0] == TP_HOST,
+                                                transfer->dst.owner[0] == TP_HOST);
+    struct request request = {*transfer,
+                              {kind, {{transfer->m, transfer->n}, {tokens->mb, tokens->nb}}},
+                              {{tokens->src, tokens->dst}, .priorities = tokens->priorities}};
     return start(&request, queues, count, handle);
 }
 

@@ -1,21 +1,15 @@
 #include "src/starpu/tile_tasks.h"
 
-/* The side that is a grid, or TP_SIDES. */
-static enum tp_side grid_side(const struct tp_starpu_cut *cut)
-{
-    return cut->kind == TP_TASK_FILL ? TP_DST : cut->kind == TP_TASK_DRAIN ? TP_SRC : TP_SIDES;
-}
-
 /* Narrows the item to the rows and columns of one tile. */
 static void narrow(struct tp_item *item, const struct tp_starpu_cut *cut,
                    const int64_t tile[TP_AXES])
 {
-    const bool is_turned = tp_side_is_turned(&item->transfer, grid_side(cut));
+    const bool is_turned = tp_side_is_turned(&item->transfer, tp_starpu_grid_side(cut));
     int64_t end[TP_AXES];
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
         const enum tp_axis own = is_turned ? TP_COLS - axis : axis;
-        item->first[axis] = tile[own] * cut->grain[own];
-        end[axis] = item->first[axis] + tp_starpu_cut_extent(cut, own, tile[own]);
+        item->first[axis] = tile[own] * cut->tiles.grain[own];
+        end[axis] = item->first[axis] + tp_cut_extent(&cut->tiles, own, tile[own]);
     }
     item->transfer.m = end[TP_ROWS];
     item->transfer.n = end[TP_COLS];
@@ -34,12 +28,12 @@ static tp_status point_at_tile(struct tp_item *item, const struct tp_job *job,
                                const struct tp_starpu_cut *cut, const int64_t tile[TP_AXES],
                                const struct starpu_matrix_interface *matrix)
 {
-    const enum tp_side side = grid_side(cut);
+    const enum tp_side side = tp_starpu_grid_side(cut);
     const size_t span = ((size_t)(matrix->ny - 1) * matrix->ld + matrix->nx) * matrix->elemsize;
     struct tp_place *place = &item->place[side][0];
     TP_TRY(job->context->driver->locate((const void *)matrix->ptr, span, place));
-    const int64_t before = tile[TP_ROWS] * cut->grain[TP_ROWS] +
-                           tile[TP_COLS] * cut->grain[TP_COLS] * (int64_t)matrix->ld;
+    const int64_t before = tile[TP_ROWS] * cut->tiles.grain[TP_ROWS] +
+                           tile[TP_COLS] * cut->tiles.grain[TP_COLS] * (int64_t)matrix->ld;
     const uintptr_t origin = matrix->ptr - (uintptr_t)before * matrix->elemsize;
     *(side == TP_SRC ? &item->transfer.src : &item->transfer.dst) =
         tp_layout_device(owner_of(job, place), (const void *)origin, (int64_t)matrix->ld);
@@ -52,7 +46,7 @@ static tp_status move_tile(const struct tp_job *whole, const struct tp_starpu_cu
     const int64_t tile[TP_AXES] = {(int64_t)(number >> 32), (uint32_t)number};
     struct tp_item item = whole->request.items[0];
     narrow(&item, cut, tile);
-    if (grid_side(cut) != TP_SIDES)
+    if (tp_starpu_grid_side(cut) != TP_SIDES)
         TP_TRY(point_at_tile(&item, whole, cut, tile, buffers[0]));
 
     struct tp_job job = *whole;
@@ -72,8 +66,7 @@ static void run_tile(void *buffers[], void *cut)
                            move_tile(&run->job, cut, starpu_task_get_current()->tag_id, buffers));
 }
 
-/* A codelet says where its data must be, so there is one for each node, after one for the worker's.
- */
+/* A codelet says where its data must be: the first on the worker's node, then one for each node. */
 static struct starpu_codelet codelets[1 + STARPU_MAXNODES];
 
 static void define_codelets(void)
@@ -98,10 +91,10 @@ int tp_starpu_tile_node(const struct tp_starpu_lists *lists, int64_t tile,
 static struct starpu_task *create_task(struct tp_starpu_run *run, struct tp_starpu_cut *cut,
                                        const struct tp_starpu_lists *lists, int64_t i, int64_t j)
 {
-    const int64_t tile = i + j * tp_starpu_cut_tiles(cut, TP_ROWS);
+    const int64_t tile = i + j * tp_cut_tiles_along(&cut->tiles, TP_ROWS);
     int node = -1;
-    if (grid_side(cut) != TP_SIDES) {
-        starpu_data_handle_t handle = lists->handles[grid_side(cut)][tile];
+    if (tp_starpu_grid_side(cut) != TP_SIDES) {
+        starpu_data_handle_t handle = lists->handles[tp_starpu_grid_side(cut)][tile];
         if (!handle)
             return NULL;
         node = tp_starpu_tile_node(lists, tile, handle);
@@ -123,8 +116,8 @@ tp_status tp_starpu_submit_tiles(struct tp_starpu_run *run, struct tp_starpu_cut
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, define_codelets);
-    for (int64_t j = 0; j < tp_starpu_cut_tiles(cut, TP_COLS); j++)
-        for (int64_t i = 0; i < tp_starpu_cut_tiles(cut, TP_ROWS); i++) {
+    for (int64_t j = 0; j < tp_cut_tiles_along(&cut->tiles, TP_COLS); j++)
+        for (int64_t i = 0; i < tp_cut_tiles_along(&cut->tiles, TP_ROWS); i++) {
             struct starpu_task *task = create_task(run, cut, lists, i, j);
             if (task && gate)
                 starpu_task_declare_deps_array(task, 1, &gate);

@@ -3,6 +3,7 @@
 #ifndef TP_STARPU_TILE_TASKS_H
 #define TP_STARPU_TILE_TASKS_H
 
+#include "graphs/cut.h"
 #include "src/starpu/run.h"
 
 #include <starpu.h>
@@ -11,18 +12,13 @@
  * handles, and otherwise those of the source. */
 struct tp_starpu_cut {
     enum tp_task_kind kind; /* TP_TASK_FILL or TP_TASK_DRAIN if there is a grid */
-    int64_t size[TP_AXES], grain[TP_AXES];
+    struct tp_cut tiles;
 };
 
-static inline int64_t tp_starpu_cut_tiles(const struct tp_starpu_cut *cut, enum tp_axis axis)
+/* The side that is a grid, or TP_SIDES. */
+static inline enum tp_side tp_starpu_grid_side(const struct tp_starpu_cut *cut)
 {
-    return cut->size[axis] > 0 ? tp_ceil_div(cut->size[axis], cut->grain[axis]) : 0;
-}
-
-static inline int64_t tp_starpu_cut_extent(const struct tp_starpu_cut *cut, enum tp_axis axis,
-                                           int64_t tile)
-{
-    return tp_min(cut->grain[axis], cut->size[axis] - tile * cut->grain[axis]);
+    return cut->kind == TP_TASK_FILL ? TP_DST : cut->kind == TP_TASK_DRAIN ? TP_SRC : TP_SIDES;
 }
 
 /* The caller's lists, each of which may be NULL. */

@@ -133,7 +133,7 @@ static bool run_cases(const struct request *request, struct bench *bench, tp_exe
             fputs("\033[K", stderr);
         if (ok)
             report_case(&report, &c, target, results);
-        if (!ok)
+        else
             fprintf(stderr, "tilepipe: failed on %s\n", shape_describe(&c.shape).text);
     }
     if (ok && report.cases == 0) {
