@@ -9,6 +9,7 @@ void start_solver(const char *policy, int cpus)
     stop_solver(NULL);
     struct starpu_conf conf;
     starpu_conf_init(&conf);
+    conf.precedence_over_environment_variables = 1;
     conf.sched_policy_name = policy;
     conf.ncpus = cpus;
     conf.ncuda = on_gpu ? 1 : 0;
