@@ -3,6 +3,7 @@
 #include "graphs/status.h"
 #include "src/starpu/cache.h"
 #include "src/starpu/features.h"
+#include "src/thread.h"
 
 #include <pthread.h>
 #include <starpu.h>
@@ -22,6 +23,9 @@ static tp_status take_reference(void)
     conf.catch_signals = conf.bus_calibrate = conf.nopencl = 0;
     if (conf.ncpus != 0)
         conf.ncuda = 0;
+    /* Workers are pinned and spin, so one that shares the caller's core holds both of them up. */
+    if (conf.reserve_ncpus < 0)
+        conf.reserve_ncpus = tp_usable_cores() / 8;
     TP_TRY(tp_starpu_prepare_cache());
     const int error = starpu_init(&conf);
     if (error)
