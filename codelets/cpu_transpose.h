@@ -61,20 +61,24 @@ ALWAYS_INLINE void transpose_block(struct transpose t, int64_t width, int64_t si
                    (size_t)width);
 }
 
+static inline struct transpose block_of(struct transpose t, int64_t width, int64_t i, int64_t j,
+                                        int64_t m, int64_t n)
+{
+    t.dst += j * width + i * t.dst_stride;
+    t.src += i * width + j * t.src_stride;
+    t.m = tp_min(m, t.m - i);
+    t.n = tp_min(n, t.n - j);
+    return t;
+}
+
 ALWAYS_INLINE void transpose_blocks(struct transpose t, int64_t width, int64_t side)
 {
     for (int64_t j = 0; j < t.n; j += BLOCK)
-        for (int64_t i = 0; i < t.m; i += BLOCK) {
-            struct transpose block = t;
-            block.dst += j * width + i * t.dst_stride;
-            block.src += i * width + j * t.src_stride;
-            block.m = tp_min(BLOCK, t.m - i);
-            block.n = tp_min(BLOCK, t.n - j);
-            transpose_block(block, width, side);
-        }
+        for (int64_t i = 0; i < t.m; i += BLOCK)
+            transpose_block(block_of(t, width, i, j, BLOCK, BLOCK), width, side);
 }
 
-static inline void transpose_matrix(struct transpose t, int64_t width)
+static void transpose_in_cache(struct transpose t, int64_t width)
 {
     if (width == 4)
         transpose_blocks(t, 4, VECTOR / 4);
@@ -84,6 +88,36 @@ static inline void transpose_matrix(struct transpose t, int64_t width)
         transpose_blocks(t, 16, VECTOR / 16);
     else
         transpose_blocks(t, width, 0);
+}
+
+/* Memory is quick only in runs, so a block is fetched by columns, and its transpose is gathered and
+ * then written by columns, around the cache. */
+static inline void transpose_around_cache(struct transpose t, int64_t width)
+{
+    enum { RUN_BYTES = 512, GATHERED_BYTES = 40 * 1024 };
+    _Alignas(LINE) char gathered[GATHERED_BYTES];
+    const int64_t n = RUN_BYTES / width, m = GATHERED_BYTES / (RUN_BYTES + LINE) / 16 * 16;
+    for (int64_t j = 0; j < t.n; j += n)
+        for (int64_t i = 0; i < t.m; i += m) {
+            const struct transpose block = block_of(t, width, i, j, m, n);
+            for (int64_t k = 0; k < block.n; k++)
+                for (int64_t at = 0; at < block.m * width; at += LINE)
+                    __builtin_prefetch(block.src + k * block.src_stride + at, 0, 2);
+            transpose_in_cache((struct transpose){gathered, block.src, block.m, block.n,
+                                                  RUN_BYTES + LINE, block.src_stride},
+                               width);
+            copy_runs(block.dst, gathered, block.n * width,
+                      (struct tp_dim){block.m, RUN_BYTES + LINE, block.dst_stride, 0},
+                      TP_MOVE_BYPASS_CACHE);
+        }
+}
+
+static inline void transpose_matrix(struct transpose t, int64_t width, bool bypasses_cache)
+{
+    if (bypasses_cache && width <= LINE && t.n * width >= LEAST_BYPASS_BYTES / 2)
+        transpose_around_cache(t, width);
+    else
+        transpose_in_cache(t, width);
 }
 
 #endif

@@ -6,6 +6,9 @@
 #define TP_KIB INT64_C(1024)
 #define TP_MIB (1024 * TP_KIB)
 
+/* Of one set with respect to another. */
+enum tp_position { TP_OUTSIDE = 1, TP_INSIDE = 2, TP_ACROSS = TP_OUTSIDE | TP_INSIDE };
+
 static inline int64_t tp_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;

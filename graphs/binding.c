@@ -1,7 +1,7 @@
 #include "graphs/binding.h"
 
-#include "graphs/footprint.h"
 #include "graphs/status.h"
+#include "graphs/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,20 +9,26 @@
 
 static bool is_same_cycle(tp_cycle a, tp_cycle b)
 {
-    return a.parts == b.parts && (a.parts == 1 || a.block == b.block);
+    return a.parts == b.parts && a.first == b.first && (a.parts == 1 || a.block == b.block);
 }
 
 static tp_status check_same_shape(const tp_layout *from, const tp_layout *to)
 {
-    if (from->ld != to->ld)
-        return tp_fail(TP_ERROR_ARGUMENT,
-                       "cannot bind another shape: the leading dimension %" PRId64
-                       " would become %" PRId64,
-                       from->ld, to->ld);
     if (!is_same_cycle(from->rows, to->rows) || !is_same_cycle(from->cols, to->cols) ||
         memcmp(from->owner, to->owner, (size_t)tp_layout_parts(from) * sizeof *from->owner) != 0)
         return tp_fail(TP_ERROR_ARGUMENT,
                        "cannot bind another shape: the blocks or their devices differ");
+    if (from->storage != to->storage || from->is_row_major != to->is_row_major ||
+        from->mb != to->mb || from->nb != to->nb || from->m != to->m || from->n != to->n ||
+        from->i != to->i || from->j != to->j)
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "cannot bind another shape: the tiles, the order or the sub-matrix differ");
+    for (int p = 0; p < tp_layout_parts(from); p++)
+        if (from->ld[p] != to->ld[p])
+            return tp_fail(TP_ERROR_ARGUMENT,
+                           "cannot bind another shape: the leading dimension %" PRId64
+                           " would become %" PRId64,
+                           from->ld[p], to->ld[p]);
     return TP_OK;
 }
 
@@ -33,7 +39,8 @@ static tp_transfer as_copy(const tp_binding *binding)
                          .n = binding->n,
                          .elem_size = binding->elem_size,
                          .src = binding->from,
-                         .dst = binding->to};
+                         .dst = binding->to,
+                         .triangle = binding->triangle};
 }
 
 static tp_status check_binding(const tp_binding *binding, int devices)
@@ -41,7 +48,8 @@ static tp_status check_binding(const tp_binding *binding, int devices)
     const tp_transfer copy = as_copy(binding);
     TP_TRY(tp_transfer_check(&copy));
     TP_TRY(check_same_shape(&binding->from, &binding->to));
-    return tp_transfer_check_parts(&copy, devices);
+    TP_TRY(tp_stores_check(&copy, TP_SRC, devices));
+    return tp_stores_check(&copy, TP_DST, devices);
 }
 
 struct binder {
@@ -52,10 +60,10 @@ struct binder {
     size_t replaced_count;
 };
 
-static tp_status repoint(const struct binder *binder, tp_transfer *transfer, enum tp_side side,
-                         int part)
+static tp_status repoint(const struct binder *binder, const tp_transfer *transfer,
+                         struct tp_store store)
 {
-    const struct tp_footprint recorded = tp_footprint_of(transfer, side, part);
+    const struct tp_footprint recorded = store.footprint;
     struct tp_footprint_search search =
         tp_footprints_search(binder->replaced, binder->replaced_count, recorded);
     const struct tp_listed_footprint *old = NULL;
@@ -74,9 +82,10 @@ static tp_status repoint(const struct binder *binder, tp_transfer *transfer, enu
     }
     if (!old)
         return TP_OK;
-    char *replacement = binder->bindings[old->owner].to.data[old->part];
-    (side == TP_SRC ? &transfer->src : &transfer->dst)->data[part] =
-        replacement + (recorded.start - old->footprint.start);
+    const tp_transfer copy = as_copy(&binder->bindings[old->owner]);
+    const uintptr_t replacement = tp_store_of(&copy, TP_DST, old->store).footprint.start;
+    void **pointer = (void **)(uintptr_t)store.pointer;
+    *pointer = (void *)((uintptr_t)*pointer + (replacement - old->footprint.start));
     binder->is_used[old->owner] = true;
     return TP_OK;
 }
@@ -85,15 +94,14 @@ static tp_status apply(struct binder *binder, tp_transfer transfers[], int count
 {
     for (int32_t b = 0; b < binder->binding_count; b++) {
         const tp_transfer copy = as_copy(&binder->bindings[b]);
-        for (int32_t p = 0; p < tp_layout_parts(&copy.src); p++)
-            binder->replaced[binder->replaced_count++] = (struct tp_listed_footprint){
-                .footprint = tp_footprint_of(&copy, TP_SRC, p), .owner = b, .part = p};
+        binder->replaced_count +=
+            tp_stores_list(&copy, TP_SRC, b, &binder->replaced[binder->replaced_count]);
     }
     tp_footprints_sort(binder->replaced, binder->replaced_count);
     for (int t = 0; t < count; t++)
         for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
-            for (int p = 0; p < tp_layout_parts(tp_side_layout(&transfers[t], side)); p++)
-                TP_TRY(repoint(binder, &transfers[t], side, p));
+            for (int64_t s = 0; s < tp_store_count(&transfers[t], side); s++)
+                TP_TRY(repoint(binder, &transfers[t], tp_store_of(&transfers[t], side, s)));
     for (int b = 0; b < binder->binding_count; b++)
         if (!binder->is_used[b])
             return tp_fail(TP_ERROR_ARGUMENT, "the recording does not use the matrix of binding %d",
@@ -106,15 +114,16 @@ tp_status tp_bindings_apply(const tp_binding bindings[], int binding_count, int 
 {
     if (binding_count < 1 || !bindings)
         return tp_fail(TP_ERROR_ARGUMENT, "there is no binding");
-    size_t parts = 1;
-    for (int b = 0; b < binding_count; b++) {
+    size_t stores = 1, b = 0;
+    for (; b < (size_t)binding_count; b++) {
         TP_TRY(check_binding(&bindings[b], devices));
-        parts += (size_t)tp_layout_parts(&bindings[b].from);
+        const tp_transfer copy = as_copy(&bindings[b]);
+        stores += (size_t)tp_store_count(&copy, TP_SRC);
     }
     struct binder binder = {.bindings = bindings,
                             .binding_count = binding_count,
-                            .is_used = calloc((size_t)binding_count, sizeof(bool)),
-                            .replaced = malloc(parts * sizeof(struct tp_listed_footprint))};
+                            .is_used = calloc(b, sizeof(bool)),
+                            .replaced = malloc(stores * sizeof(struct tp_listed_footprint))};
     const tp_status status = binder.is_used && binder.replaced ? apply(&binder, transfers, count)
                                                                : tp_fail_memory("bindings");
     free(binder.is_used);

@@ -18,13 +18,15 @@ static int way_of(const struct tp_route *route)
     return direction * TP_REACHES + (int)route->reach[route->far_side];
 }
 
-static struct tp_route located_route(int way)
+/* Enough of a route for tp_route_choose_kernel(). Members differ in size, so it counts in bytes. */
+static struct tp_route located_route(const struct tp_member *member)
 {
-    const int direction = way / TP_REACHES;
+    const int direction = member->way / TP_REACHES;
     struct tp_route route = {.worker = direction / TP_SIDES,
                              .reach = {TP_LOCAL, TP_LOCAL},
-                             .far_side = (enum tp_side)(direction % TP_SIDES)};
-    route.reach[route.far_side] = (enum tp_reach)(way % TP_REACHES);
+                             .far_side = (enum tp_side)(direction % TP_SIDES),
+                             .view = {{.size = 1}, {.size = 1}}};
+    route.reach[route.far_side] = (enum tp_reach)(member->way % TP_REACHES);
     return route;
 }
 
@@ -54,16 +56,17 @@ bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
                      const struct tp_region *region, struct tp_route *route)
 {
     const struct tp_plan_request *request = bundler->request;
-    const int64_t bytes = tp_region_elements(region) * transfer->elem_size;
-    if (request->item_count < TP_BUNDLED_TRANSFERS || !request->fuse || bytes > TP_BUNDLED_BYTES ||
-        transfer->elem_size > TP_ENTRY_BYTES ||
-        !tp_route_choose_kernel(route, transfer, request, bundler->rings))
+    const int64_t elements = tp_region_elements(region), size = tp_side_size(transfer, TP_SRC);
+    if (elements * size > TP_BUNDLED_BYTES || size > TP_LEAST_ENTRY_BYTES ||
+        !tp_route_choose_kernel(route, region, transfer, request, bundler->rings))
         return false;
 
-    const bool is_whole = bytes <= TP_ENTRY_BYTES;
+    const int64_t entry_bytes =
+        tp_clamp(request->bytes / TP_ENTRIES, TP_LEAST_ENTRY_BYTES, TP_MOST_ENTRY_BYTES);
+    const bool is_whole = elements * size <= entry_bytes;
     struct tp_grid grid;
     if (!is_whole)
-        grid = tp_region_grid(region, transfer, route->far_side, TP_ENTRY_BYTES);
+        grid = tp_region_grid(region, transfer, route->far_side, entry_bytes / size);
     const int64_t members = is_whole ? 1 : tp_grid_cells(&grid);
     if (!make_room(bundler, members, route->hops))
         return false;
@@ -75,9 +78,11 @@ bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
     return true;
 }
 
+/* A slot holds the narrower type. */
 static int64_t bytes_of(const struct tp_member *member)
 {
-    return tp_region_elements(&member->region) * member->transfer->elem_size;
+    return tp_region_elements(&member->region) *
+           tp_min(tp_side_size(member->transfer, TP_SRC), tp_side_size(member->transfer, TP_DST));
 }
 
 /* In a slot, each member starts on a line of the link. */
@@ -86,50 +91,52 @@ static int64_t room_for(const struct tp_member *member)
     return tp_ceil_div(bytes_of(member), TP_LINK_LINE) * TP_LINK_LINE;
 }
 
-/* The member's move on one hop of a route, which has at most one slot. */
-static struct tp_move entry_for(const struct tp_member *member, const struct tp_route *route,
-                                int hop, uintptr_t in_slot)
-{
-    struct tp_view view[TP_SIDES];
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const bool is_slot = side == TP_SRC ? hop > 0 : hop < route->hops - 1;
-        view[side] = is_slot ? tp_region_packed_view(&member->region, member->transfer,
-                                                     route->far_side, in_slot)
-                             : tp_region_view(&member->region, member->transfer, side);
-    }
-    return tp_region_move(&member->region, member->transfer->elem_size, &view[TP_SRC],
-                          &view[TP_DST], route->hop[hop].hints);
-}
-
-/* Adds one piece, of the members from `first` on that go its way and fit in its slot. */
-static tp_status add_piece(const struct tp_bundler *bundler, struct tp_plan *plan, int32_t first)
+/* How many of the members from `first` on go its way and fit in one slot. */
+static int32_t count_fitting(const struct tp_bundler *bundler, int32_t first, int64_t slot_bytes)
 {
     const int way = bundler->members[first].way;
-    struct tp_route route = located_route(way);
-    tp_route_choose_kernel(&route, bundler->members[first].transfer, bundler->request,
+    int32_t count = 0;
+    for (int32_t m = first; m < bundler->count; m++) {
+        if (bundler->members[m].way != way)
+            continue;
+        slot_bytes -= room_for(&bundler->members[m]);
+        if (slot_bytes < 0)
+            break;
+        count++;
+    }
+    return count;
+}
+
+/* Adds one piece, which starts with member `first`. Its route has at most one slot. */
+static tp_status add_piece(const struct tp_bundler *bundler, struct tp_plan *plan, int32_t first)
+{
+    struct tp_member *member = &bundler->members[first];
+    const int way = member->way;
+    struct tp_route route = located_route(member);
+    tp_route_choose_kernel(&route, &member->region, member->transfer, bundler->request,
                            bundler->rings);
     struct tp_chain chain = {0};
     TP_TRY(tp_route_add_chain(&route, plan, &chain));
 
-    for (int h = 0; h < route.hops; h++) {
-        struct tp_move *entries = &bundler->table[plan->entries];
-        int32_t count = 0;
-        int64_t bytes = 0, room = 0;
-        for (int32_t m = first; m < bundler->count; m++) {
-            struct tp_member *member = &bundler->members[m];
-            if (member->way != way)
-                continue;
-            if (room + room_for(member) > route.piece_bytes)
-                break;
-            entries[count++] = entry_for(member, &route, h, chain.slots[0] + (uintptr_t)room);
-            bytes += bytes_of(member);
-            room += room_for(member);
-            if (h == route.hops - 1)
-                member->way = TP_NONE;
-        }
-        chain.tasks[h].move = tp_move_of_table(entries, count, bytes);
-        plan->entries += count;
+    const int32_t count = count_fitting(bundler, first, route.piece_elements);
+    struct tp_move *entries = &bundler->table[plan->entries];
+    int64_t bytes = 0;
+    for (int32_t e = 0; e < count; e++) {
+        while (member->way != way)
+            member++;
+        const struct tp_view view[TP_SIDES] = {
+            tp_region_view(&member->region, member->transfer, TP_SRC),
+            tp_region_view(&member->region, member->transfer, TP_DST)};
+        for (int h = 0; h < route.hops; h++)
+            entries[h * count + e] =
+                tp_route_move(&route, h, member->transfer, &member->region, view, chain.slots);
+        bytes += bytes_of(member);
+        chain.slots[0] += (uintptr_t)room_for(member);
+        member->way = TP_NONE;
     }
+    for (int h = 0; h < route.hops; h++)
+        chain.tasks[h].move = tp_move_of_table(&entries[h * count], count, bytes);
+    plan->entries += route.hops * count;
     return TP_OK;
 }
 

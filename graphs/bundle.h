@@ -1,5 +1,5 @@
-/* Fusing across transfers. Small regions that travel the same way are set aside while a plan is
- * built, and then become the entries of a table, which one task moves. */
+/* Fusing regions that follow no pattern. Small regions that travel the same way are set aside while
+ * a plan is built, and then become the entries of a table, which one task moves. */
 #ifndef TP_GRAPHS_BUNDLE_H
 #define TP_GRAPHS_BUNDLE_H
 

@@ -2,17 +2,6 @@
 
 #include <stdlib.h>
 
-struct tp_footprint tp_footprint_of(const tp_transfer *transfer, enum tp_side side, int part)
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const uintptr_t start = (uintptr_t)layout->data[part];
-    const uintptr_t span = (uintptr_t)tp_part_span(transfer, side, part);
-    const uintptr_t pitch = (uintptr_t)layout->ld * (uintptr_t)transfer->elem_size;
-    const bool is_one_run = span <= pitch || span % pitch == 0;
-    return (struct tp_footprint){start, start + span, is_one_run ? span : span % pitch,
-                                 is_one_run ? 0 : pitch};
-}
-
 /* The pitch that describes both, or 0 if there is none. */
 static uintptr_t common_pitch(const struct tp_footprint *a, const struct tp_footprint *b)
 {
@@ -57,6 +46,11 @@ enum tp_position tp_footprint_position(const struct tp_footprint *inner,
     return (enum tp_position)seen;
 }
 
+bool tp_footprints_share_bytes(const struct tp_footprint *a, const struct tp_footprint *b)
+{
+    return overlap(a, b) && (common_pitch(a, b) != 0 || tp_footprint_position(a, b) != TP_OUTSIDE);
+}
+
 static int by_start(const void *left, const void *right)
 {
     const struct tp_listed_footprint *a = left, *b = right;
@@ -65,7 +59,11 @@ static int by_start(const void *left, const void *right)
 
 void tp_footprints_sort(struct tp_listed_footprint list[], size_t count)
 {
-    qsort(list, count, sizeof *list, by_start);
+    size_t in_order = 1;
+    while (in_order < count && by_start(&list[in_order - 1], &list[in_order]) <= 0)
+        in_order++;
+    if (in_order < count)
+        qsort(list, count, sizeof *list, by_start);
     uintptr_t furthest = 0;
     for (size_t f = 0; f < count; f++) {
         if (list[f].footprint.end > furthest)

@@ -1,8 +1,11 @@
-/* The bytes that one part of a layout covers, for telling which transfers touch the same memory. */
+/* The bytes that a matrix covers, for telling which transfers touch the same memory. */
 #ifndef TP_GRAPHS_FOOTPRINT_H
 #define TP_GRAPHS_FOOTPRINT_H
 
-#include "graphs/layout.h"
+#include "graphs/arithmetic.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 /* Runs of `width` bytes, `pitch` apart, from `start` up to `end`. A single run has pitch 0. */
 struct tp_footprint {
@@ -10,19 +13,25 @@ struct tp_footprint {
     uintptr_t width, pitch;
 };
 
-/* Its start is its end if the part holds no element. */
-struct tp_footprint tp_footprint_of(const tp_transfer *transfer, enum tp_side side, int part);
-
-enum tp_position { TP_OUTSIDE = 1, TP_INSIDE = 2, TP_ACROSS = TP_OUTSIDE | TP_INSIDE };
+static inline struct tp_footprint tp_footprint_of(uintptr_t start, int64_t width, int64_t runs,
+                                                  int64_t pitch)
+{
+    const uintptr_t span = (uintptr_t)((runs - 1) * pitch + width);
+    const bool is_one_run = runs == 1 || width == pitch;
+    return (struct tp_footprint){start, start + span, is_one_run ? span : (uintptr_t)width,
+                                 is_one_run ? 0 : (uintptr_t)pitch};
+}
 
 /* Where the bytes of `inner` lie. If the pitches differ, this visits each of its runs. */
 enum tp_position tp_footprint_position(const struct tp_footprint *inner,
                                        const struct tp_footprint *outer);
 
+bool tp_footprints_share_bytes(const struct tp_footprint *a, const struct tp_footprint *b);
+
 /* A footprint in a list that can be searched. */
 struct tp_listed_footprint {
     struct tp_footprint footprint;
-    int32_t owner, part;    /* the caller's numbers for it */
+    int32_t owner, store;   /* the caller's numbers for it */
     uintptr_t furthest_end; /* of this one and those before it */
 };
 

@@ -2,8 +2,6 @@
 #ifndef TP_GRAPHS_LABEL_H
 #define TP_GRAPHS_LABEL_H
 
-#include <tilepipe/transfer.h>
-
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,10 +17,10 @@ enum tp_task_kind {
     TP_TASK_KINDS
 };
 
-/* That of a task which does `op` in one step. */
-static inline enum tp_task_kind tp_move_kind(tp_op op, bool from_host, bool to_host)
+/* That of a task which goes from one end to the other in one step. */
+static inline enum tp_task_kind tp_move_kind(bool transposes, bool from_host, bool to_host)
 {
-    if (op == TP_TRANSPOSE)
+    if (transposes)
         return TP_TASK_TRANSPOSE;
     if (from_host == to_host)
         return TP_TASK_COPY;

@@ -1,21 +1,12 @@
 #include "graphs/layout.h"
 
-#include "graphs/arithmetic.h"
-#include "graphs/status.h"
-
-#include <inttypes.h>
-
-/* Far beyond any address space, and small enough that a few offsets still add up in 64 bits. */
-#define MOST_BYTES (INT64_C(1) << 58)
-
 static const tp_cycle undivided = {.block = 1, .parts = 1};
-static const char *const side_names[TP_SIDES] = {"source", "destination"};
 
 tp_layout tp_layout_device(int device, const void *dA, int64_t ldda)
 {
     /* One type describes both sides; a source is never written. */
     void *data = (void *)(uintptr_t)dA;
-    return (tp_layout){undivided, undivided, ldda, {data}, {device}};
+    return (tp_layout){undivided, undivided, .data = {data}, .ld = {ldda}, .owner = {device}};
 }
 
 tp_layout tp_layout_host(const void *hA, int64_t lda)
@@ -23,130 +14,193 @@ tp_layout tp_layout_host(const void *hA, int64_t lda)
     return tp_layout_device(TP_HOST, hA, lda);
 }
 
-tp_layout tp_layout_col_cyclic(int count, const int devices[], void *const dA[], int64_t ldda,
-                               int64_t nb)
+/* Each part's leading dimension is its entry of `each_ld`, or without that list `ld`. */
+static tp_layout on_grid(tp_cycle rows, tp_cycle cols, const int devices[], void *const dA[],
+                         const int64_t each_ld[], int64_t ld)
 {
-    tp_layout layout = {.rows = undivided, .cols = {nb, count}, .ld = ldda};
-    for (int p = 0; p < count && p < TP_MAX_DEVICES; p++) {
+    tp_layout layout = {.rows = rows, .cols = cols};
+    const int64_t parts = rows.parts > 0 ? (int64_t)rows.parts * cols.parts : 0;
+    for (int p = 0; p < parts && p < TP_MAX_DEVICES; p++) {
         layout.data[p] = dA ? dA[p] : NULL;
+        layout.ld[p] = each_ld ? each_ld[p] : ld;
         layout.owner[p] = devices ? devices[p] : p;
     }
     return layout;
 }
 
+tp_layout tp_layout_cyclic(tp_cycle rows, tp_cycle cols, const int devices[], void *const dA[],
+                           const int64_t ldda[])
+{
+    return on_grid(rows, cols, devices, dA, ldda, 0);
+}
+
+tp_layout tp_layout_col_cyclic(int count, const int devices[], void *const dA[], int64_t ldda,
+                               int64_t nb)
+{
+    return on_grid(undivided, (tp_cycle){.block = nb, .parts = count}, devices, dA, NULL, ldda);
+}
+
 tp_layout tp_layout_row_cyclic(int count, const int devices[], void *const dA[], int64_t ldda,
                                int64_t nb)
 {
-    tp_layout layout = tp_layout_col_cyclic(count, devices, dA, ldda, nb);
-    layout.rows = layout.cols;
-    layout.cols = undivided;
+    return on_grid((tp_cycle){.block = nb, .parts = count}, undivided, devices, dA, NULL, ldda);
+}
+
+tp_layout tp_layout_tile_table(tp_cycle rows, tp_cycle cols, const int devices[],
+                               void *const tiles[], int64_t table_rows, int64_t ld)
+{
+    tp_layout layout =
+        tp_layout_tiled(on_grid(rows, cols, devices, NULL, NULL, ld), rows.block, cols.block);
+    layout.storage = TP_TILE_TABLE;
+    layout.table = tiles;
+    layout.table_rows = table_rows;
     return layout;
+}
+
+tp_layout tp_layout_tiled(tp_layout layout, int64_t mb, int64_t nb)
+{
+    if (layout.storage == TP_STRIDED)
+        layout.storage = TP_TILED;
+    layout.mb = mb;
+    layout.nb = nb;
+    return layout;
+}
+
+tp_layout tp_layout_row_major(tp_layout layout)
+{
+    layout.is_row_major = true;
+    return layout;
+}
+
+/* A bad offset stays bad, for the transfer to refuse. */
+static int64_t add_offsets(int64_t a, int64_t b)
+{
+    return a < 0 || b < 0 ? tp_min(a, b) : a + tp_min(b, INT64_MAX - a);
+}
+
+tp_layout tp_layout_sub(tp_layout layout, int64_t m, int64_t n, int64_t i, int64_t j)
+{
+    layout.is_sub = true;
+    layout.m = m;
+    layout.n = n;
+    layout.i = add_offsets(layout.i, i);
+    layout.j = add_offsets(layout.j, j);
+    return layout;
+}
+
+static bool can_deal(tp_cycle cycle, int64_t index)
+{
+    return cycle.block > 0 && cycle.first >= 0 && cycle.first < cycle.parts && index >= 0;
 }
 
 int64_t tp_cycle_count(tp_cycle cycle, int part, int64_t size)
 {
-    if (cycle.block < 1 || part < 0 || part >= cycle.parts || size < 0)
+    if (!can_deal(cycle, size) || part < 0 || part >= cycle.parts)
         return 0;
-    if (cycle.parts == 1)
+    if (cycle.parts == 1 || size == 0)
         return size;
+    const int turn = part - cycle.first + (part < cycle.first ? cycle.parts : 0);
     const int64_t blocks = size / cycle.block, last = blocks % cycle.parts;
-    const int64_t whole = blocks / cycle.parts + (part < last);
-    return whole * cycle.block + (part == last ? size % cycle.block : 0);
+    const int64_t whole = blocks / cycle.parts + (turn < last);
+    return whole * cycle.block + (turn == last ? size % cycle.block : 0);
 }
 
-struct shape {
-    int64_t rows, cols;
-};
-
-static struct shape part_shape(const tp_transfer *transfer, enum tp_side side, int part)
+int tp_cycle_part(tp_cycle cycle, int64_t index)
 {
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const bool turned = tp_side_is_turned(transfer, side);
-    const int row_part = part % layout->rows.parts, col_part = part / layout->rows.parts;
-    return (struct shape){
-        tp_cycle_count(layout->rows, row_part, turned ? transfer->n : transfer->m),
-        tp_cycle_count(layout->cols, col_part, turned ? transfer->m : transfer->n),
-    };
+    if (!can_deal(cycle, index))
+        return -1;
+    return cycle.parts == 1 ? 0
+                            : (int)(((uint64_t)(index / cycle.block) + (uint64_t)cycle.first) %
+                                    (uint64_t)cycle.parts);
 }
 
-int64_t tp_part_span(const tp_transfer *transfer, enum tp_side side, int part)
+int64_t tp_cycle_local(tp_cycle cycle, int64_t index)
 {
-    const struct shape shape = part_shape(transfer, side, part);
-    if (shape.rows == 0 || shape.cols == 0)
-        return 0;
-    const int64_t ld = tp_side_layout(transfer, side)->ld;
-    return ((shape.cols - 1) * ld + shape.rows) * transfer->elem_size;
+    if (!can_deal(cycle, index))
+        return -1;
+    if (cycle.parts == 1)
+        return index;
+    return index / cycle.block / cycle.parts * cycle.block + index % cycle.block;
 }
 
-static tp_status check_cycle(tp_cycle cycle, const char *name)
+bool tp_part_is_used(const tp_transfer *transfer, enum tp_side side, int part)
 {
-    if (cycle.parts < 1)
-        return tp_fail(TP_ERROR_ARGUMENT, "the %s has %d parts; it needs at least 1", name,
-                       cycle.parts);
-    if (cycle.block < 1)
-        return tp_fail(TP_ERROR_ARGUMENT, "the %s's block size is %" PRId64 "; it must be positive",
-                       name, cycle.block);
-    return TP_OK;
-}
-
-static tp_status check_layout(const tp_transfer *transfer, enum tp_side side)
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const char *name = side_names[side];
-    TP_TRY(check_cycle(layout->rows, name));
-    TP_TRY(check_cycle(layout->cols, name));
-    if ((int64_t)layout->rows.parts * layout->cols.parts > TP_MAX_DEVICES)
-        return tp_fail(TP_ERROR_LIMIT, "the %s has more than %d parts", name, TP_MAX_DEVICES);
-    if (transfer->m == 0 || transfer->n == 0)
-        return TP_OK;
-
-    const struct shape largest = part_shape(transfer, side, 0);
-    if (layout->ld < largest.rows)
-        return tp_fail(TP_ERROR_ARGUMENT,
-                       "the %s's leading dimension is %" PRId64 ", less than its %" PRId64 " rows",
-                       name, layout->ld, largest.rows);
-    const int64_t elements = tp_saturating_mul(layout->ld, largest.cols);
-    if (tp_saturating_mul(elements, transfer->elem_size) > MOST_BYTES)
-        return tp_fail(TP_ERROR_LIMIT,
-                       "the %s's size overflows: %" PRId64 " x %" PRId64 " elements of %" PRId64
-                       " bytes",
-                       name, layout->ld, largest.cols, transfer->elem_size);
-    return TP_OK;
-}
-
-tp_status tp_transfer_check(const tp_transfer *transfer)
-{
-    if (!transfer)
-        return tp_fail_null("the transfer");
-    if (transfer->m < 0 || transfer->n < 0)
-        return tp_fail(TP_ERROR_ARGUMENT, "the size %" PRId64 " x %" PRId64 " is negative",
-                       transfer->m, transfer->n);
-    if (transfer->elem_size < 1)
-        return tp_fail(TP_ERROR_ARGUMENT, "the element size is %" PRId64 "; it must be positive",
-                       transfer->elem_size);
-    if (transfer->nb < 0)
-        return tp_fail(TP_ERROR_ARGUMENT, "nb is negative: %" PRId64, transfer->nb);
-    if (transfer->op != TP_COPY && transfer->op != TP_TRANSPOSE)
-        return tp_fail(TP_ERROR_ARGUMENT, "unknown operation %d", (int)transfer->op);
-    TP_TRY(check_layout(transfer, TP_SRC));
-    return check_layout(transfer, TP_DST);
-}
-
-tp_status tp_transfer_check_parts(const tp_transfer *transfer, int devices)
-{
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const tp_layout *layout = tp_side_layout(transfer, side);
-        for (int p = 0; p < tp_layout_parts(layout); p++) {
-            const int owner = layout->owner[p];
-            if ((layout->data[p] && owner >= TP_HOST && owner < devices) ||
-                tp_part_span(transfer, side, p) == 0)
-                continue;
-            if (!layout->data[p])
-                return tp_fail(TP_ERROR_ARGUMENT, "the pointer to part %d of the %s is NULL", p,
-                               side_names[side]);
-            return tp_fail(TP_ERROR_ARGUMENT, "the %s is on device %d, but the last device is %d",
-                           side_names[side], owner, devices - 1);
-        }
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
+        const struct tp_interval local = tp_ruler_local(&ruler, part);
+        if (local.first == local.end)
+            return false;
     }
-    return TP_OK;
+    return true;
+}
+
+int tp_part_at(const tp_transfer *transfer, enum tp_side side, const int64_t index[TP_AXES])
+{
+    int part = 0;
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
+        part += tp_cycle_part(ruler.cycle, ruler.used.first + index[axis]) * ruler.weight;
+    }
+    return part;
+}
+
+static struct tp_spot spot_in_tile(const tp_transfer *transfer, enum tp_side side, int part,
+                                   const int64_t local[TP_AXES])
+{
+    const tp_layout *layout = tp_side_layout(transfer, side);
+    const enum tp_axis inner = tp_inner_axis(transfer, side), outer = tp_other_axis(inner);
+    const struct tp_ruler along = tp_ruler_of(transfer, side, inner);
+    const int64_t across = tp_ruler_of(transfer, side, outer).tile;
+    const int64_t size = tp_side_size(transfer, side), ld = layout->ld[part];
+    int64_t tile[TP_AXES];
+    tile[inner] = local[inner] / along.tile;
+    tile[outer] = local[outer] / across;
+
+    struct tp_spot spot = {.pointer = &layout->data[part]};
+    spot.step[inner] = size;
+    if (layout->storage == TP_TILED) {
+        spot.step[outer] = size * along.tile;
+        spot.tile_step[inner] = spot.step[outer] * across;
+        spot.tile_step[outer] = spot.tile_step[inner] * tp_ceil_div(ld, along.tile);
+    } else {
+        spot.step[outer] =
+            size * (ld > 0 ? ld : tp_min(along.tile, along.whole - tile[inner] * along.tile));
+        if (layout->table) /* a plan that is only printed may have none */
+            spot.pointer =
+                &layout->table[tile[tp_side_axis(transfer, side, TP_ROWS)] +
+                               tile[tp_side_axis(transfer, side, TP_COLS)] * layout->table_rows];
+    }
+    const int64_t offset =
+        tile[inner] * spot.tile_step[inner] + local[inner] % along.tile * spot.step[inner] +
+        tile[outer] * spot.tile_step[outer] + local[outer] % across * spot.step[outer];
+    spot.address = (uintptr_t)*spot.pointer + (uintptr_t)offset;
+    return spot;
+}
+
+struct tp_spot tp_spot_in_part(const tp_transfer *transfer, enum tp_side side, int part,
+                               const int64_t local[TP_AXES])
+{
+    const tp_layout *layout = tp_side_layout(transfer, side);
+    if (layout->storage != TP_STRIDED)
+        return spot_in_tile(transfer, side, part, local);
+    const int64_t size = tp_side_size(transfer, side), pitch = size * layout->ld[part];
+    const bool by_columns = tp_inner_axis(transfer, side) == TP_ROWS;
+    const int64_t down = by_columns ? size : pitch, across = by_columns ? pitch : size;
+    const int64_t offset = local[TP_ROWS] * down + local[TP_COLS] * across;
+    return (struct tp_spot){.address = (uintptr_t)layout->data[part] + (uintptr_t)offset,
+                            .step = {down, across},
+                            .pointer = &layout->data[part]};
+}
+
+struct tp_spot tp_spot_at(const tp_transfer *transfer, enum tp_side side,
+                          const int64_t index[TP_AXES])
+{
+    const bool is_table = tp_side_layout(transfer, side)->storage == TP_TILE_TABLE;
+    int64_t local[TP_AXES];
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
+        const int64_t global = ruler.used.first + index[axis];
+        local[axis] = is_table ? global : tp_cycle_local(ruler.cycle, global);
+    }
+    return tp_spot_in_part(transfer, side, tp_part_at(transfer, side, index), local);
 }

@@ -29,10 +29,10 @@ void tp_move_simplify(struct tp_move *move)
     for (int d = 0; d < used; d++) {
         const struct tp_dim dim = sorted[d];
         struct tp_dim *last = &move->dim[kept > 0 ? kept - 1 : 0];
-        if (kept == 0 && dim.src == move->width && dim.dst == move->width)
+        if (kept == 0 && !move->effects && dim.src == move->width && dim.dst == move->width)
             move->width *= dim.count;
         else if (kept > 0 && dim.src == last->src * last->count &&
-                 dim.dst == last->dst * last->count)
+                 dim.dst == last->dst * last->count && dim.depth == last->depth * last->count)
             last->count *= dim.count;
         else
             move->dim[kept++] = dim;
@@ -41,9 +41,11 @@ void tp_move_simplify(struct tp_move *move)
 
 int tp_move_cross(const struct tp_move *move)
 {
-    if (leading_stride(move, move->dim[0]) == move->width)
+    const bool dst_leads = move->hints & TP_MOVE_DST_LEADS;
+    const int64_t dst_width = tp_move_dst_width(move);
+    if (leading_stride(move, move->dim[0]) == (dst_leads ? dst_width : move->width))
         for (int d = 1; d < TP_MOVE_DIMS; d++)
-            if (trailing_stride(move, move->dim[d]) == move->width)
+            if (trailing_stride(move, move->dim[d]) == (dst_leads ? move->width : dst_width))
                 return d;
     return 0;
 }
@@ -84,6 +86,11 @@ struct tp_grid tp_move_copy_calls(const struct tp_move *move)
     const struct tp_dim row = move->dim[0], slice = move->dim[1];
     int64_t *span = &grid.span[1];
 
+    if (move->effects) {
+        span[0] = is_pitch(row) ? row.count : 1;
+        span[1] = span[2] = span[3] = 1;
+        return grid;
+    }
     if (slice.count > 1 && stacks(row.count, row.src, slice.src) &&
         stacks(row.count, row.dst, slice.dst)) {
         span[2] = span[3] = 1;
@@ -112,6 +119,7 @@ struct tp_move tp_move_part(const struct tp_move *move, const struct tp_grid *gr
     for (int d = 0; d < TP_MOVE_DIMS; d++) {
         part.src += (uintptr_t)(cell.first[d + 1] * move->dim[d].src);
         part.dst += (uintptr_t)(cell.first[d + 1] * move->dim[d].dst);
+        part.depth += cell.first[d + 1] * move->dim[d].depth;
         part.dim[d].count = cell.size[d + 1];
     }
     tp_move_simplify(&part);

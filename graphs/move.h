@@ -3,6 +3,7 @@
 #ifndef TP_GRAPHS_MOVE_H
 #define TP_GRAPHS_MOVE_H
 
+#include "graphs/arithmetic.h"
 #include "graphs/grid.h"
 
 #include <stdbool.h>
@@ -31,17 +32,36 @@ enum tp_move_hint {
     TP_MOVE_TABLE = 32,       /* it stands for other moves: see tp_move_of_table() */
 };
 
+/* A move with an effect goes element by element: its width is that of one in the source. */
+enum tp_move_effect {
+    TP_CONJUGATES = 1,
+    TP_NARROWS = 2, /* doubles to floats */
+    TP_WIDENS = 4,
+    TP_ARITHMETIC = TP_CONJUGATES | TP_NARROWS | TP_WIDENS,
+    TP_MASKS = 8, /* points of negative depth are left out */
+};
+
 struct tp_dim {
     int64_t count;
     int64_t src, dst; /* strides in bytes */
+    int64_t depth;    /* gained at each step */
 };
 
 struct tp_move {
     uintptr_t src, dst;
     int64_t width;
     struct tp_dim dim[TP_MOVE_DIMS]; /* unused ones come last, with a count of 1 */
-    uint64_t hints;
+    uint64_t hints, effects;
+    int64_t depth; /* of the first point: how far inside its triangle it is */
+    int *overflow; /* set if narrowing overflows; or NULL */
 };
+
+TP_ALSO_IN_KERNELS static inline int64_t tp_move_dst_width(const struct tp_move *move)
+{
+    if (move->effects & TP_NARROWS)
+        return move->width / 2;
+    return move->effects & TP_WIDENS ? move->width * 2 : move->width;
+}
 
 /* Orders the dimensions as the leading side lies in memory, and merges those that continue one
  * another. The other calls expect a simplified move. */
@@ -61,7 +81,8 @@ static inline int64_t tp_move_bytes(const struct tp_move *move)
 TP_ALSO_IN_KERNELS static inline uint64_t tp_move_alignment_bits(const struct tp_move *move,
                                                                  bool of_dst)
 {
-    uint64_t bits = (uint64_t)move->width | (of_dst ? move->dst : move->src);
+    uint64_t bits =
+        of_dst ? (uint64_t)tp_move_dst_width(move) | move->dst : (uint64_t)move->width | move->src;
     for (int d = 0; d < TP_MOVE_DIMS; d++)
         bits |= (uint64_t)(of_dst ? move->dim[d].dst : move->dim[d].src);
     return bits;
@@ -81,11 +102,31 @@ struct tp_grid tp_move_grid(const struct tp_move *move);
 /* Whether a copy engine takes the move as one 1D or 2D copy. Quicker than counting the calls. */
 static inline bool tp_move_is_flat(const struct tp_move *move)
 {
-    return move->dim[1].count == 1 && (move->dim[0].src | move->dim[0].dst) <= INT32_MAX;
+    return !move->effects && move->dim[1].count == 1 &&
+           (move->dim[0].src | move->dim[0].dst) <= INT32_MAX;
 }
 
-/* A grid whose cells are what a copy engine takes in one call: one, two or three dimensions. */
+/* A grid whose cells are what a copy engine takes in one call: one, two or three dimensions.
+ * Under a mask they are lines, which are yet to be clipped. */
 struct tp_grid tp_move_copy_calls(const struct tp_move *move);
+
+/* Leaves only what a mask keeps of a move of one dimension, and so drops the mask. That may leave
+ * a count of 0. The result is not simplified. */
+static inline void tp_move_clip(struct tp_move *line)
+{
+    struct tp_dim *dim = &line->dim[0];
+    if (line->depth < 0) {
+        const int64_t skipped =
+            dim->depth > 0 ? tp_min(tp_ceil_div(-line->depth, dim->depth), dim->count) : dim->count;
+        line->src += (uintptr_t)(skipped * dim->src);
+        line->dst += (uintptr_t)(skipped * dim->dst);
+        dim->count -= skipped;
+    } else if (dim->depth < 0) {
+        dim->count = tp_min(dim->count, line->depth / -dim->depth + 1);
+    }
+    line->depth = dim->depth = 0;
+    line->effects &= TP_ARITHMETIC;
+}
 
 /* The part of a move in one cell of its grid, simplified. */
 struct tp_move tp_move_part(const struct tp_move *move, const struct tp_grid *grid, int64_t index);

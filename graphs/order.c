@@ -1,8 +1,7 @@
 #include "graphs/order.h"
 
-#include "graphs/arithmetic.h"
-#include "graphs/footprint.h"
 #include "graphs/status.h"
+#include "graphs/store.h"
 
 #include <stdlib.h>
 
@@ -20,9 +19,8 @@ struct window {
 static void list_writes(struct window *window, int count)
 {
     for (int32_t t = 0; t < count; t++)
-        for (int p = 0; p < tp_layout_parts(&window->transfers[t].dst); p++)
-            window->writes[window->write_count++] = (struct tp_listed_footprint){
-                .footprint = tp_footprint_of(&window->transfers[t], TP_DST, p), .owner = t};
+        window->write_count +=
+            tp_stores_list(&window->transfers[t], TP_DST, t, &window->writes[window->write_count]);
     tp_footprints_sort(window->writes, window->write_count);
 }
 
@@ -34,7 +32,7 @@ static uint32_t devices_of(const tp_transfer *transfer)
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
         const tp_layout *layout = tp_side_layout(transfer, side);
         for (int p = 0; p < tp_layout_parts(layout); p++)
-            if (tp_part_span(transfer, side, p) > 0)
+            if (tp_part_is_used(transfer, side, p))
                 owners[side] |= layout->owner[p] == TP_HOST ? host : 1U << layout->owner[p];
     }
     return ((owners[TP_SRC] | owners[TP_DST]) & ~host) | (owners[TP_SRC] & owners[TP_DST]);
@@ -60,9 +58,10 @@ static bool order_against(const struct window *window, int32_t transfer, enum tp
 {
     const tp_transfer *own = &window->transfers[transfer];
     bool is_written = false;
-    for (int p = 0; p < tp_layout_parts(tp_side_layout(own, side)); p++) {
+    const int64_t stores = tp_store_count(own, side);
+    for (int64_t s = 0; s < stores; s++) {
         struct tp_footprint_search search = tp_footprints_search(
-            window->writes, window->write_count, tp_footprint_of(own, side, p));
+            window->writes, window->write_count, tp_store_of(own, side, s).footprint);
         for (const struct tp_listed_footprint *write; (write = tp_footprints_next(&search));) {
             is_written = true;
             if (writers == EARLIER && write->owner < transfer)
@@ -93,10 +92,10 @@ static int32_t order_window(struct window *window, int count, int32_t first_leve
 
 tp_status tp_order_transfers(const tp_transfer transfers[], int count, struct tp_rank ranks[])
 {
-    size_t parts = 1;
+    size_t stores = 1;
     for (int t = 0; t < count; t++)
-        parts += (size_t)tp_layout_parts(&transfers[t].dst);
-    struct tp_listed_footprint *writes = malloc(parts * sizeof *writes);
+        stores += (size_t)tp_store_count(&transfers[t], TP_DST);
+    struct tp_listed_footprint *writes = malloc(stores * sizeof *writes);
     if (!writes)
         return tp_fail_memory("ordering transfers");
     int32_t level = 0;

@@ -2,14 +2,21 @@
 
 #include "graphs/bundle.h"
 #include "graphs/status.h"
+#include "graphs/triangle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Some elements of an item that nobody waits for separately. */
+struct window {
+    int32_t item, tile;
+    bool bundles; /* its small regions are too many to travel alone */
+};
+
 /* A routed region, and how far its pieces have been added. */
 struct flow {
     struct tp_region region;
-    int32_t item, tile;
+    struct window window;
     struct tp_route route;
     struct tp_grid grid;
     int64_t pieces, added;
@@ -49,31 +56,25 @@ tp_status tp_plan_reserve(struct tp_plan *plan, int hops)
     return TP_OK;
 }
 
-static const tp_transfer *transfer_of(const struct builder *builder, const struct flow *flow)
+static const tp_transfer *transfer_of(const struct builder *builder, struct window window)
 {
-    return &builder->request->items[flow->item].transfer;
+    return &builder->request->items[window.item].transfer;
 }
 
 static tp_status add_piece(struct builder *builder, const struct flow *flow,
                            const struct tp_region *piece, const struct tp_view view[TP_SIDES])
 {
-    const struct tp_route *route = &flow->route;
-    const tp_transfer *transfer = transfer_of(builder, flow);
+    const tp_transfer *transfer = transfer_of(builder, flow->window);
+    if (tp_triangle_position(transfer->triangle, piece) == TP_OUTSIDE)
+        return TP_OK;
     struct tp_chain chain;
-    TP_TRY(tp_route_add_chain(route, builder->plan, &chain));
-
-    struct tp_view from = view[TP_SRC];
-    for (int h = 0; h < route->hops; h++) {
-        const struct tp_hop *hop = &route->hop[h];
-        const struct tp_view to =
-            hop->ring ? tp_region_packed_view(piece, transfer, hop->order, chain.slots[h])
-                      : view[TP_DST];
+    TP_TRY(tp_route_add_chain(&flow->route, builder->plan, &chain));
+    for (int h = 0; h < flow->route.hops; h++) {
         struct tp_task *task = &chain.tasks[h];
-        task->move = tp_region_move(piece, transfer->elem_size, &from, &to, hop->hints);
+        task->move = tp_route_move(&flow->route, h, transfer, piece, view, chain.slots);
         task->region = *piece;
-        task->item = flow->item;
-        task->tile = flow->tile;
-        from = to;
+        task->item = flow->window.item;
+        task->tile = flow->window.tile;
     }
     return TP_OK;
 }
@@ -87,7 +88,7 @@ static tp_status drain_flows(struct builder *builder)
             struct flow *flow = &builder->flows[f];
             if (flow->added == flow->pieces)
                 continue;
-            const tp_transfer *transfer = transfer_of(builder, flow);
+            const tp_transfer *transfer = transfer_of(builder, flow->window);
             const struct tp_region piece = tp_region_piece(
                 &flow->region, transfer, flow->route.far_side, &flow->grid, flow->added++);
             const struct tp_view view[TP_SIDES] = {tp_region_view(&piece, transfer, TP_SRC),
@@ -100,43 +101,104 @@ static tp_status drain_flows(struct builder *builder)
     return TP_OK;
 }
 
-static tp_status add_region(struct builder *builder, int32_t item, int32_t tile,
-                            const struct tp_region *region)
+static tp_status add_flow(struct builder *builder, struct window window,
+                          const struct tp_region *region)
 {
     const struct tp_plan_request *request = builder->request;
-    const tp_transfer *transfer = &request->items[item].transfer;
+    const tp_transfer *transfer = transfer_of(builder, window);
+    const int64_t elements = tp_region_elements(region);
+    if (elements == 0)
+        return TP_OK;
     struct flow *flow = &builder->flows[builder->flow_count];
-    flow->item = item;
-    flow->tile = tile;
-    tp_route_locate(&flow->route, region, &request->items[item], request);
-    if (tile == TP_NONE && tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
+    flow->window = window;
+    tp_route_locate(&flow->route, region, &request->items[window.item], request);
+    if (window.bundles && tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
         return TP_OK;
     TP_TRY(tp_route_choose(&flow->route, region, transfer, request, &builder->rings));
-    if (tp_region_elements(region) * transfer->elem_size <= flow->route.piece_bytes)
+    if (elements <= flow->route.piece_elements)
         return add_piece(builder, flow, region, flow->route.view);
 
     flow->region = *region;
-    flow->grid = tp_region_grid(region, transfer, flow->route.far_side, flow->route.piece_bytes);
+    flow->grid = tp_region_grid(region, transfer, flow->route.far_side, flow->route.piece_elements);
     flow->pieces = tp_grid_cells(&flow->grid);
     flow->added = 0;
     TP_TRY(check_task_count(flow->pieces * flow->route.hops));
     return ++builder->flow_count == TP_MAX_DEVICES ? drain_flows(builder) : TP_OK;
 }
 
-/* Adds the m by n elements from (i, j) on, which nobody waits for separately. */
-static tp_status add_window(struct builder *builder, int32_t item, int32_t tile, int64_t i,
-                            int64_t j, int64_t m, int64_t n)
+/* Adds what a cut along one axis finds inside the triangle, and leaves the rest in `region`. */
+static tp_status add_inside(struct builder *builder, struct window window, struct tp_region *region,
+                            enum tp_axis axis)
 {
-    const tp_transfer *transfer = &builder->request->items[item].transfer;
-    const bool fuse = builder->request->fuse;
-    const struct tp_axis_cut all_rows = tp_axis_cut_begin(transfer, TP_ROWS, fuse, i, m);
-    struct tp_axis_cut cols = tp_axis_cut_begin(transfer, TP_COLS, fuse, j, n);
-    TP_TRY(check_task_count(tp_axis_cut_least_runs(&all_rows) * tp_axis_cut_least_runs(&cols)));
+    if (tp_region_elements(region) == 0)
+        return TP_OK;
+    const struct tp_region inside =
+        tp_triangle_split(transfer_of(builder, window)->triangle, region, axis);
+    return add_flow(builder, window, &inside);
+}
+
+/* Cuts a region into panels, so that only a thin stair of blocks on the diagonal needs a mask. */
+static tp_status add_stairs(struct builder *builder, struct window window, struct tp_region region,
+                            enum tp_side side)
+{
+    const tp_transfer *transfer = transfer_of(builder, window);
+    const enum tp_axis inner = tp_inner_axis(transfer, side);
+    TP_TRY(add_inside(builder, window, &region, tp_other_axis(inner)));
+    TP_TRY(add_inside(builder, window, &region, inner));
+    const int64_t elements = tp_region_elements(&region);
+    if (elements == 0)
+        return TP_OK;
+
+    builder->plan->is_patchwork = true;
+    const struct tp_grid grid =
+        tp_region_grid(&region, transfer, side,
+                       tp_max(tp_ceil_div(elements, TP_STAIRS),
+                              tp_ceil_div(TP_LEAST_STAIR_BYTES, tp_side_size(transfer, TP_SRC))));
+    for (int64_t p = 0; p < tp_grid_cells(&grid); p++) {
+        struct tp_region panel = tp_region_piece(&region, transfer, side, &grid, p);
+        TP_TRY(add_inside(builder, window, &panel, inner));
+        TP_TRY(add_flow(builder, window, &panel));
+    }
+    return TP_OK;
+}
+
+static tp_status add_region(struct builder *builder, struct window window,
+                            const struct tp_region *region)
+{
+    const tp_transfer *transfer = transfer_of(builder, window);
+    const enum tp_position position = tp_triangle_position(transfer->triangle, region);
+    if (position == TP_OUTSIDE)
+        return TP_OK;
+    if (position == TP_ACROSS &&
+        tp_region_elements(region) * tp_side_size(transfer, TP_SRC) > TP_LEAST_STAIR_BYTES) {
+        struct tp_route route;
+        tp_route_locate(&route, region, &builder->request->items[window.item], builder->request);
+        if (tp_route_has_link(&route))
+            return add_stairs(builder, window, *region, route.far_side);
+    }
+    return add_flow(builder, window, region);
+}
+
+static tp_status add_window(struct builder *builder, struct window window, struct tp_interval i,
+                            struct tp_interval j)
+{
+    const struct tp_plan_request *request = builder->request;
+    const tp_transfer *transfer = transfer_of(builder, window);
+    const struct tp_axis_cut all_rows = tp_axis_cut_begin(transfer, TP_ROWS, request->fuse, i);
+    struct tp_axis_cut cols = tp_axis_cut_begin(transfer, TP_COLS, request->fuse, j);
+    const int64_t regions = tp_axis_cut_least_runs(&all_rows) * tp_axis_cut_least_runs(&cols);
+    TP_TRY(check_task_count(regions));
+
+    const int64_t parts = tp_max(tp_layout_parts(&transfer->src), tp_layout_parts(&transfer->dst));
+    window.bundles =
+        request->fuse && window.tile == TP_NONE &&
+        (request->item_count >= TP_BUNDLED_TRANSFERS || regions >= TP_BUNDLED_REGIONS * parts);
+    builder->plan->is_patchwork |= window.bundles;
 
     struct tp_region region;
     while (tp_axis_cut_next(&cols, &region.run[TP_COLS]))
         for (struct tp_axis_cut rows = all_rows; tp_axis_cut_next(&rows, &region.run[TP_ROWS]);)
-            TP_TRY(add_region(builder, item, tile, &region));
+            TP_TRY(add_region(builder, window, &region));
     return TP_OK;
 }
 
@@ -145,18 +207,18 @@ static tp_status add_item(struct builder *builder, int32_t index)
     const struct tp_item *item = &builder->request->items[index];
     const int64_t m = item->transfer.m, n = item->transfer.n;
     const int64_t mb = item->grain[TP_ROWS], nb = item->grain[TP_COLS];
-    if (m == 0 || n == 0)
+    struct window window = {.item = index, .tile = TP_NONE};
+    if (tp_transfer_is_empty(&item->transfer))
         return TP_OK;
-    if (mb == 0) {
-        const int64_t i = item->first[TP_ROWS], j = item->first[TP_COLS];
-        return add_window(builder, index, TP_NONE, i, j, m - i, n - j);
-    }
+    if (mb == 0)
+        return add_window(builder, window, item->window[TP_ROWS], item->window[TP_COLS]);
 
     builder->plan->has_tiles = true;
-    int32_t tile = 0;
+    window.tile = 0;
     for (int64_t j = 0; j < n; j += nb)
-        for (int64_t i = 0; i < m; i += mb) {
-            TP_TRY(add_window(builder, index, tile++, i, j, tp_min(mb, m - i), tp_min(nb, n - j)));
+        for (int64_t i = 0; i < m; i += mb, window.tile++) {
+            TP_TRY(add_window(builder, window, (struct tp_interval){i, tp_min(i + mb, m)},
+                              (struct tp_interval){j, tp_min(j + nb, n)}));
             TP_TRY(drain_flows(builder));
         }
     return TP_OK;
@@ -176,7 +238,7 @@ tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *requ
     memset(plan, 0, offsetof(struct tp_plan, few));
     plan->tasks = plan->few;
     plan->capacity = TP_MAX_HOPS;
-    plan->has_several_items = request->item_count > 1;
+    plan->is_patchwork = request->item_count > 1;
 
     struct builder builder;
     builder.plan = plan;

@@ -17,16 +17,25 @@ struct tp_place {
 /* A transfer that has been checked, and located in memory. */
 struct tp_item {
     tp_transfer transfer;
-    int64_t first[TP_AXES]; /* rows and columns before these are left out; 0 with a grain */
+    struct tp_interval window[TP_AXES]; /* only this much of it moves; all, if it has a grain */
     int64_t grain[TP_AXES]; /* the size of the tiles that are waited for; 0 if there are none */
     struct tp_place place[TP_SIDES][TP_MAX_DEVICES];
 };
 
+/* Leaves the places to the caller. */
+static inline void tp_item_init(struct tp_item *item, const tp_transfer *transfer)
+{
+    item->transfer = *transfer;
+    item->window[TP_ROWS] = (struct tp_interval){0, transfer->m};
+    item->window[TP_COLS] = (struct tp_interval){0, transfer->n};
+    item->grain[TP_ROWS] = item->grain[TP_COLS] = 0;
+}
+
+/* In the source, whatever its triangle. */
 static inline int64_t tp_item_bytes(const struct tp_item *item)
 {
-    const tp_transfer *transfer = &item->transfer;
-    return (transfer->m - item->first[TP_ROWS]) * (transfer->n - item->first[TP_COLS]) *
-           transfer->elem_size;
+    return tp_interval_length(item->window[TP_ROWS]) * tp_interval_length(item->window[TP_COLS]) *
+           tp_side_size(&item->transfer, TP_SRC);
 }
 
 /* A queue that runs tasks, as the planner sees it. */
@@ -55,6 +64,7 @@ struct tp_ring_name {
     int worker;
     enum tp_ring_kind kind;
     enum tp_side far_side;
+    bool is_vital; /* there is no other route, so one chunk is lent even past the limit */
 };
 
 struct tp_lender {
@@ -111,11 +121,11 @@ struct tp_plan {
     int32_t entries;  /* of the lent table that are in use */
     uint32_t workers; /* a bit for each one that has tasks */
     bool has_tiles;
-    bool has_several_items;
-    bool cpu_reads;                  /* some piece starts on the CPU */
-    bool cpu_writes;                 /* some piece ends on the CPU */
-    bool device_writes;              /* some piece ends on a device */
-    bool lacks_staging;              /* some pageable memory is left to the driver's own copy */
+    bool is_patchwork;  /* of pieces that gain from running side by side, even with no edges */
+    bool cpu_reads;     /* some piece starts on the CPU */
+    bool cpu_writes;    /* some piece ends on the CPU */
+    bool device_writes; /* some piece ends on a device */
+    bool lacks_staging; /* some pageable memory is left to the driver's own copy */
     struct tp_task few[TP_MAX_HOPS]; /* a plan of one piece needs no allocation */
 };
 

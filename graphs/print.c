@@ -5,6 +5,14 @@
 static const char *const engine_names[] = {
     [TP_ENGINE_CPU] = "cpu", [TP_ENGINE_COPY] = "copy engine", [TP_ENGINE_KERNEL] = "kernel"};
 
+static const struct {
+    enum tp_move_effect effect;
+    const char *name;
+} effect_names[] = {{TP_MASKS, "masked"},
+                    {TP_CONJUGATES, "conjugated"},
+                    {TP_NARROWS, "to single"},
+                    {TP_WIDENS, "to double"}};
+
 static void print_run(const char *axis, struct tp_run run, FILE *out)
 {
     fprintf(out, "%s %" PRId64 ":%" PRId64, axis, run.start, run.start + run.length);
@@ -17,8 +25,15 @@ static void print_task(const struct tp_task *task, const struct tp_plan_request 
 {
     fprintf(out, "%s (%s, device %d)%s", tp_task_name(task->kind), engine_names[task->engine],
             request->workers[task->worker].device, separator);
-    print_run("rows", task->region.run[TP_ROWS], out);
-    print_run(", cols", task->region.run[TP_COLS], out);
+    if (task->move.hints & TP_MOVE_TABLE) {
+        fprintf(out, "a table of %" PRId64 " regions", tp_move_runs(&task->move));
+    } else {
+        print_run("rows", task->region.run[TP_ROWS], out);
+        print_run(", cols", task->region.run[TP_COLS], out);
+    }
+    for (size_t e = 0; e < sizeof effect_names / sizeof *effect_names; e++)
+        if (task->move.effects & effect_names[e].effect)
+            fprintf(out, ", %s", effect_names[e].name);
     if (task->slot != TP_NONE)
         fprintf(out, " into slot %d", task->slot);
 }

@@ -1,26 +1,9 @@
 #include "graphs/region.h"
 
-#include "graphs/tuning.h"
+#include "graphs/triangle.h"
 
 /* A transpose is cut at multiples of this, so that its pieces start on a line on both sides. */
 enum { TRANSPOSE_BREADTH = 32 };
-
-/* The axis along which a side's elements are neighbours in memory, and the other one. */
-static enum tp_axis inner_axis(const tp_transfer *transfer, enum tp_side side)
-{
-    return tp_side_is_turned(transfer, side) ? TP_COLS : TP_ROWS;
-}
-
-static enum tp_axis outer_axis(const tp_transfer *transfer, enum tp_side side)
-{
-    return tp_side_is_turned(transfer, side) ? TP_ROWS : TP_COLS;
-}
-
-static tp_cycle axis_cycle(const tp_transfer *transfer, enum tp_side side, enum tp_axis axis)
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    return axis == inner_axis(transfer, side) ? layout->rows : layout->cols;
-}
 
 static int64_t least_common_multiple(int64_t a, int64_t b)
 {
@@ -33,40 +16,55 @@ static int64_t least_common_multiple(int64_t a, int64_t b)
     return tp_saturating_mul(a / divisor, b);
 }
 
-static int64_t period_of(tp_cycle cycle)
+/* The distance from `index` to the next edge, if that is less than `most`. */
+static int64_t stretch_at(const struct tp_axis_cut *cut, int64_t index, int64_t most)
 {
-    return cycle.parts > 1 ? tp_saturating_mul(cycle.block, cycle.parts) : 1;
+    for (int e = 0; e <= TP_SIDES; e++) {
+        const struct tp_edges edges = cut->edges[e];
+        if (edges.every > 0)
+            most = tp_min(most, edges.every - (edges.phase + index) % edges.every);
+    }
+    return most;
+}
+
+static bool is_on_an_edge(const struct tp_axis_cut *cut, int64_t index)
+{
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        const struct tp_edges edges = cut->edges[side];
+        if (edges.every > 0 && (edges.phase + index) % edges.every == 0)
+            return true;
+    }
+    return false;
 }
 
 struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse,
-                                     int64_t first, int64_t length)
+                                     struct tp_interval indices)
 {
-    const tp_cycle src = axis_cycle(transfer, TP_SRC, axis),
-                   dst = axis_cycle(transfer, TP_DST, axis);
-    const int64_t period =
-        fuse && (src.parts > 1 || dst.parts > 1)
-            ? tp_min(least_common_multiple(period_of(src), period_of(dst)), length)
-            : length;
-    return (struct tp_axis_cut){.cycle = {src, dst},
-                                .next = first,
-                                .end = first + length,
-                                .tile = fuse ? 0 : tp_transfer_nb(transfer),
-                                .period = period,
-                                .period_end = first + period};
-}
-
-/* The distance from `index` to the next edge. */
-static int64_t stretch_at(const struct tp_axis_cut *cut, int64_t index)
-{
-    int64_t length = cut->period_end - index;
-    if (cut->tile > 0)
-        length = tp_min(length, cut->tile - index % cut->tile);
+    const int64_t first = indices.first, length = tp_interval_length(indices);
+    struct tp_axis_cut cut = {.next = first, .end = indices.end};
+    cut.edges[TP_SIDES].every = fuse ? 0 : tp_transfer_nb(transfer);
+    int64_t period = fuse ? 0 : INT64_MAX;
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const tp_cycle cycle = cut->cycle[side];
-        if (cycle.parts > 1)
-            length = tp_min(length, cycle.block - index % cycle.block);
+        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
+        const bool is_dealt = ruler.cycle.parts > 1;
+        if (!is_dealt && ruler.tile == 0)
+            continue;
+        cut.edges[side] =
+            (struct tp_edges){ruler.tile > 0 ? ruler.tile : ruler.cycle.block, ruler.used.first};
+        /* The pointers of a table follow no pattern. */
+        const int64_t own = tp_side_layout(transfer, side)->storage == TP_TILE_TABLE ? INT64_MAX
+                            : is_dealt ? tp_saturating_mul(ruler.cycle.block, ruler.cycle.parts)
+                                       : ruler.tile;
+        period = period > 0 ? least_common_multiple(period, own) : own;
     }
-    return length;
+    /* A period that started inside a block would split every block that it repeats. */
+    if (period > 0 && period < length && !is_on_an_edge(&cut, first)) {
+        cut.ragged = (struct tp_run){first, stretch_at(&cut, first, length), 1, period};
+        cut.next += cut.ragged.length;
+    }
+    cut.period = tp_min(period > 0 ? period : length, cut.end - cut.next);
+    cut.period_end = cut.next + cut.period;
+    return cut;
 }
 
 bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run)
@@ -79,7 +77,7 @@ bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run)
     if (cut->next == cut->period_end)
         return false;
 
-    const int64_t start = cut->next, length = stretch_at(cut, start);
+    const int64_t start = cut->next, length = stretch_at(cut, start, cut->period_end - start);
     const int64_t count = tp_ceil_div(cut->end - start - length + 1, cut->period);
     const int64_t rest = start + count * cut->period;
     *run = (struct tp_run){start, length, count, cut->period};
@@ -91,102 +89,137 @@ bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run)
 
 int64_t tp_axis_cut_least_runs(const struct tp_axis_cut *cut)
 {
-    int64_t longest = cut->tile > 0 ? cut->tile : cut->period;
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
-        if (cut->cycle[side].parts > 1)
-            longest = tp_min(longest, cut->cycle[side].block);
+    int64_t longest = cut->period;
+    for (int e = 0; e <= TP_SIDES; e++)
+        if (cut->edges[e].every > 0)
+            longest = tp_min(longest, cut->edges[e].every);
     return tp_ceil_div(cut->period, longest);
 }
 
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side)
 {
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const int64_t row = region->run[inner_axis(transfer, side)].start;
-    const int64_t col = region->run[outer_axis(transfer, side)].start;
-    return tp_cycle_part(layout->rows, row) + tp_cycle_part(layout->cols, col) * layout->rows.parts;
+    const int64_t corner[TP_AXES] = {region->run[TP_ROWS].start, region->run[TP_COLS].start};
+    return tp_part_at(transfer, side, corner);
 }
 
-/* The strides of one axis: within a stretch, and between two. */
-struct steps {
-    int64_t within, between;
+/* The dimensions of a view, or of a move before it is simplified. */
+static int within(enum tp_axis axis)
+{
+    return 2 * (int)axis;
+}
+
+static int between(enum tp_axis axis)
+{
+    return 2 * (int)axis + 1;
+}
+
+static int64_t count_of(const struct tp_region *region, int dim)
+{
+    return dim % 2 ? region->run[dim / 2].count : region->run[dim / 2].length;
+}
+
+struct dims {
+    int dim[TP_MOVE_DIMS];
 };
 
-static struct tp_view view_of(uintptr_t address, bool is_turned, struct steps inner,
-                              struct steps outer)
+static bool has_contiguous_tiles(const tp_transfer *transfer, enum tp_side side)
 {
-    const struct steps rows = is_turned ? outer : inner, cols = is_turned ? inner : outer;
-    return (struct tp_view){address, {rows.within, rows.between, cols.within, cols.between}};
+    return tp_side_layout(transfer, side)->storage == TP_TILED;
 }
 
-static struct steps steps_along(const struct tp_run *run, tp_cycle cycle, int64_t step)
+/* From the shortest stride on that side to the longest. */
+static struct dims order_of(const tp_transfer *transfer, enum tp_side side)
 {
-    return (struct steps){step, run->count > 1 ? run->stride / cycle.parts * step : 0};
+    const enum tp_axis inner = tp_inner_axis(transfer, side), outer = tp_other_axis(inner);
+    if (has_contiguous_tiles(transfer, side))
+        return (struct dims){{within(inner), within(outer), between(inner), between(outer)}};
+    return (struct dims){{within(inner), between(inner), within(outer), between(outer)}};
 }
 
 struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
                               enum tp_side side)
 {
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const struct tp_run *inner = &region->run[inner_axis(transfer, side)];
-    const struct tp_run *outer = &region->run[outer_axis(transfer, side)];
-    const int64_t size = transfer->elem_size, pitch = size * layout->ld;
-    const int64_t offset = tp_cycle_local(layout->rows, inner->start) * size +
-                           tp_cycle_local(layout->cols, outer->start) * pitch;
-    return view_of((uintptr_t)layout->data[tp_region_part(region, transfer, side)] +
-                       (uintptr_t)offset,
-                   tp_side_is_turned(transfer, side), steps_along(inner, layout->rows, size),
-                   steps_along(outer, layout->cols, pitch));
+    const int64_t corner[TP_AXES] = {region->run[TP_ROWS].start, region->run[TP_COLS].start};
+    const struct tp_spot spot = tp_spot_at(transfer, side, corner);
+    struct tp_view view = {.address = spot.address, .size = tp_side_size(transfer, side)};
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        view.stride[within(axis)] = spot.step[axis];
+        if (region->run[axis].count == 1)
+            continue;
+        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
+        const int64_t local = region->run[axis].stride / ruler.cycle.parts;
+        view.stride[between(axis)] =
+            ruler.tile > 0 ? local / ruler.tile * spot.tile_step[axis] : local * spot.step[axis];
+    }
+    return view;
 }
 
 struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,
-                                     enum tp_side side, uintptr_t address)
+                                     enum tp_side side, int64_t elem_size, uintptr_t address)
 {
-    const enum tp_axis inner = inner_axis(transfer, side), outer = outer_axis(transfer, side);
-    const int64_t stretch = transfer->elem_size * region->run[inner].length;
-    const int64_t column = stretch * region->run[inner].count;
-    return view_of(address, tp_side_is_turned(transfer, side),
-                   (struct steps){transfer->elem_size, stretch},
-                   (struct steps){column, column * region->run[outer].length});
+    const struct dims order = order_of(transfer, side);
+    struct tp_view view = {.address = address, .size = elem_size};
+    int64_t stride = elem_size;
+    for (int d = 0; d < TP_MOVE_DIMS; d++) {
+        view.stride[order.dim[d]] = stride;
+        stride *= count_of(region, order.dim[d]);
+    }
+    return view;
 }
 
-struct tp_move tp_region_move(const struct tp_region *region, int64_t elem_size,
-                              const struct tp_view *from, const struct tp_view *to, uint64_t hints)
+static void add_mask(struct tp_move *move, const struct tp_region *region, tp_triangle triangle)
 {
-    struct tp_move move = {
-        .src = from->address, .dst = to->address, .width = elem_size, .hints = hints};
-    for (int d = 0; d < TP_MOVE_DIMS; d++) {
-        const struct tp_run *run = &region->run[d / 2];
-        move.dim[d] =
-            (struct tp_dim){d % 2 ? run->count : run->length, from->stride[d], to->stride[d]};
+    move->effects |= TP_MASKS;
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const int64_t slope = tp_triangle_slope(triangle, axis);
+        move->depth += slope * region->run[axis].start;
+        move->dim[within(axis)].depth = slope;
+        move->dim[between(axis)].depth = slope * region->run[axis].stride;
     }
+}
+
+struct tp_move tp_region_move(const struct tp_region *region, const tp_transfer *transfer,
+                              const struct tp_view *from, const struct tp_view *to, uint64_t hints,
+                              uint64_t effects)
+{
+    struct tp_move move = {.src = from->address,
+                           .dst = to->address,
+                           .width = from->size,
+                           .hints = hints,
+                           .effects = effects & TP_ARITHMETIC,
+                           .overflow = effects & TP_NARROWS ? transfer->overflow : NULL};
+    for (int d = 0; d < TP_MOVE_DIMS; d++)
+        move.dim[d] = (struct tp_dim){count_of(region, d), from->stride[d], to->stride[d], 0};
+    if (effects & TP_MASKS && tp_triangle_position(transfer->triangle, region) != TP_INSIDE)
+        add_mask(&move, region, transfer->triangle);
     tp_move_simplify(&move);
     return move;
 }
 
 struct tp_grid tp_region_grid(const struct tp_region *region, const tp_transfer *transfer,
-                              enum tp_side side, int64_t bytes)
+                              enum tp_side side, int64_t elements)
 {
-    const struct tp_run inner = region->run[inner_axis(transfer, side)];
-    const struct tp_run outer = region->run[outer_axis(transfer, side)];
-    struct tp_grid grid = {
-        .extent = {transfer->elem_size, inner.length, inner.count, outer.length, outer.count}};
-    tp_grid_fit(&grid, bytes, transfer->op == TP_TRANSPOSE ? 3 : 0, TRANSPOSE_BREADTH);
+    const struct dims order = order_of(transfer, side);
+    struct tp_grid grid = {.extent = {1}};
+    for (int d = 0; d < TP_MOVE_DIMS; d++)
+        grid.extent[d + 1] = count_of(region, order.dim[d]);
+    const int within_outer = has_contiguous_tiles(transfer, side) ? 2 : 3;
+    tp_grid_fit(&grid, elements, tp_transfer_crosses(transfer) ? within_outer : 0,
+                TRANSPOSE_BREADTH);
     return grid;
-}
-
-static void narrow(struct tp_run *run, const int64_t first[2], const int64_t size[2])
-{
-    run->start += first[0] + first[1] * run->stride;
-    run->length = size[0];
-    run->count = size[1];
 }
 
 struct tp_region tp_region_piece(const struct tp_region *region, const tp_transfer *transfer,
                                  enum tp_side side, const struct tp_grid *grid, int64_t index)
 {
+    const struct dims order = order_of(transfer, side);
     const struct tp_cell cell = tp_grid_cell(grid, index);
     struct tp_region piece = *region;
-    narrow(&piece.run[inner_axis(transfer, side)], &cell.first[1], &cell.size[1]);
-    narrow(&piece.run[outer_axis(transfer, side)], &cell.first[3], &cell.size[3]);
+    for (int d = 0; d < TP_MOVE_DIMS; d++) {
+        struct tp_run *run = &piece.run[order.dim[d] / 2];
+        const bool is_between = order.dim[d] % 2;
+        run->start += cell.first[d + 1] * (is_between ? run->stride : 1);
+        *(is_between ? &run->count : &run->length) = cell.size[d + 1];
+    }
     return piece;
 }

@@ -5,9 +5,6 @@
 #define TP_GRAPHS_REGION_H
 
 #include "graphs/layout.h"
-#include "graphs/move.h"
-
-enum tp_axis { TP_ROWS, TP_COLS, TP_AXES }; /* of the source */
 
 /* `count` stretches of `length` indices, the first at `start`, `stride` apart. */
 struct tp_run {
@@ -22,21 +19,25 @@ struct tp_region {
  * its stretches. */
 struct tp_view {
     uintptr_t address;
+    int64_t size; /* of an element */
     int64_t stride[TP_MOVE_DIMS];
 };
 
-/* Walks a part of one axis, from edge to edge of both layouts' blocks and of unfused tiles. */
+/* Walks a part of one axis, from edge to edge of both layouts and of unfused tiles. */
 struct tp_axis_cut {
-    tp_cycle cycle[TP_SIDES];
+    struct tp_edges {
+        int64_t every; /* 0 if there are none */
+        int64_t phase; /* how far index 0 is past one */
+    } edges[TP_SIDES + 1];
     int64_t next, end;
-    int64_t tile;   /* 0 if tiles are fused */
     int64_t period; /* after which the edges and owners repeat */
     int64_t period_end;
-    struct tp_run ragged; /* a last, short stretch that is still to come, if its length is not 0 */
+    struct tp_run
+        ragged; /* a short stretch at either end that comes next, if its length is not 0 */
 };
 
 struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse,
-                                     int64_t first, int64_t length);
+                                     struct tp_interval indices);
 bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run);
 
 /* A lower bound on the number of runs, found without walking. */
@@ -55,14 +56,16 @@ struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer 
 
 /* The region packed without gaps at `address`, in the order in which `side` holds it. */
 struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,
-                                     enum tp_side side, uintptr_t address);
+                                     enum tp_side side, int64_t elem_size, uintptr_t address);
 
-struct tp_move tp_region_move(const struct tp_region *region, int64_t elem_size,
-                              const struct tp_view *from, const struct tp_view *to, uint64_t hints);
+/* Of `effects`, TP_MASKS is dropped if the whole region is in the transfer's triangle. */
+struct tp_move tp_region_move(const struct tp_region *region, const tp_transfer *transfer,
+                              const struct tp_view *from, const struct tp_view *to, uint64_t hints,
+                              uint64_t effects);
 
-/* Cuts a region into pieces of at most `bytes`, each as contiguous as can be on `side`. */
+/* Cuts a region into pieces of at most `elements`, each as contiguous as can be on `side`. */
 struct tp_grid tp_region_grid(const struct tp_region *region, const tp_transfer *transfer,
-                              enum tp_side side, int64_t bytes);
+                              enum tp_side side, int64_t elements);
 struct tp_region tp_region_piece(const struct tp_region *region, const tp_transfer *transfer,
                                  enum tp_side side, const struct tp_grid *grid, int64_t index);
 

@@ -30,9 +30,11 @@ static void carve(struct tp_ring *ring, const struct tp_lent_chunk chunks[], int
 static int64_t largest_element(const struct tp_plan_request *request)
 {
     int64_t largest = 1;
-    for (int i = 0; i < request->item_count; i++)
-        if (request->items[i].transfer.elem_size <= TP_MOST_SCRATCH_SLOT_BYTES)
-            largest = tp_max(largest, request->items[i].transfer.elem_size);
+    for (int i = 0; i < request->item_count; i++) {
+        const int64_t size = tp_side_size(&request->items[i].transfer, TP_SRC);
+        if (size <= TP_MOST_SCRATCH_SLOT_BYTES)
+            largest = tp_max(largest, size);
+    }
     return largest;
 }
 
@@ -44,10 +46,10 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
     const int64_t piece =
         tp_max(share / (is_large ? TP_SCRATCH_PIECES : TP_STAGED_PIECES), largest_element(request));
     ring->slot_bytes =
-        is_large
-            ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
-            : power_of_two_near(piece, TP_LEAST_SLOT_BYTES * (transfer->op == TP_TRANSPOSE ? 2 : 1),
-                                TP_CHUNK_BYTES);
+        is_large ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
+                 : power_of_two_near(piece,
+                                     TP_LEAST_SLOT_BYTES * (tp_transfer_crosses(transfer) ? 2 : 1),
+                                     TP_CHUNK_BYTES);
 
     /* Pieces do not fill their slots, and one piece may need two of them. */
     const int64_t slots = tp_min(tp_ceil_div(share, ring->slot_bytes) + 1, TP_RING_MAX_SLOTS);
@@ -69,11 +71,11 @@ struct tp_ring *tp_rings_get(struct tp_rings *rings, const struct tp_plan_reques
 {
     struct tp_ring *ring = &rings->ring[name.kind][name.far_side][name.worker];
     uint32_t *opened = &rings->opened[name.kind][name.far_side];
-    if (!(*opened & 1U << name.worker)) {
+    if (!(*opened & 1U << name.worker) || (name.is_vital && ring->slots == 0)) {
         *opened |= 1U << name.worker;
         open_ring(ring, request, name, transfer, staged);
     }
-    return ring->slots > 0 && ring->slot_bytes >= transfer->elem_size ? ring : NULL;
+    return ring->slots > 0 && ring->slot_bytes >= tp_side_size(transfer, TP_SRC) ? ring : NULL;
 }
 
 int tp_ring_take(struct tp_ring *ring)

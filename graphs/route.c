@@ -1,7 +1,7 @@
 #include "graphs/route.h"
 
 #include "graphs/status.h"
-#include "graphs/tuning.h"
+#include "graphs/triangle.h"
 
 struct end {
     enum tp_reach reach;
@@ -16,6 +16,7 @@ struct router {
     struct tp_rings *rings;
     struct end end[TP_SIDES];
     bool staged;
+    uint64_t effects; /* that are left to the GPU */
 };
 
 static enum tp_reach reach_of(const struct tp_place *place, int gpu)
@@ -62,11 +63,20 @@ static uint64_t led_by(enum tp_side side)
 
 static struct tp_view packed(const struct router *router, enum tp_side side)
 {
-    return tp_region_packed_view(router->region, router->transfer, side, 0);
+    return tp_region_packed_view(router->region, router->transfer, side,
+                                 router->end[side].view.size, 0);
+}
+
+/* What the CPU does while it stages, so that the narrower type crosses the link. */
+static uint64_t staged_conversion(enum tp_side far_side)
+{
+    return far_side == TP_SRC ? TP_NARROWS : TP_WIDENS;
 }
 
 bool tp_move_suits_copy_engine(const struct tp_move *move)
 {
+    if (move->effects)
+        return false;
     if (!tp_move_is_flat(move)) {
         const struct tp_grid calls = tp_move_copy_calls(move);
         const int64_t count = tp_grid_cells(&calls);
@@ -94,15 +104,16 @@ static uint64_t device_hints(const struct tp_route *route)
 
 /* The GPU's whole share as one move, from `src` to `dst`. */
 static struct tp_move device_move(const struct router *router, const struct tp_view *src,
-                                  const struct tp_view *dst)
+                                  const struct tp_view *dst, uint64_t effects)
 {
-    return tp_region_move(router->region, router->transfer->elem_size, src, dst,
-                          device_hints(router->route));
+    return tp_region_move(router->region, router->transfer, src, dst, device_hints(router->route),
+                          effects);
 }
 
-static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind)
+static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind, bool is_vital)
 {
-    const struct tp_ring_name name = {router->route->worker, kind, router->route->far_side};
+    const struct tp_ring_name name = {router->route->worker, kind, router->route->far_side,
+                                      is_vital};
     return tp_rings_get(router->rings, router->request, name, router->transfer, router->staged);
 }
 
@@ -112,33 +123,43 @@ static void add_hop(struct tp_route *route, enum tp_task_kind kind, enum tp_engi
     route->hop[route->hops++] = (struct tp_hop){.kind = kind, .engine = engine, .hints = hints};
 }
 
-/* Makes the latest hop end in a slot, from which the next one will read. */
-static void add_slot(struct tp_route *route, struct tp_ring *ring, enum tp_side order)
+/* Makes the latest hop end in a slot, which holds that side's elements in that side's order. */
+static void add_slot(const struct router *router, struct tp_ring *ring, enum tp_side side)
 {
+    struct tp_route *route = router->route;
     route->hop[route->hops - 1].ring = ring;
-    route->hop[route->hops - 1].order = order;
-    route->piece_bytes = tp_min(route->piece_bytes, ring->slot_bytes);
+    route->hop[route->hops - 1].order = side;
+    route->piece_elements =
+        tp_min(route->piece_elements, ring->slot_bytes / router->end[side].view.size);
 }
 
-static enum tp_task_kind hop_kind(tp_op op, enum tp_reach from, enum tp_reach to)
+static enum tp_task_kind hop_kind(bool crosses, enum tp_reach from, enum tp_reach to)
 {
-    return tp_move_kind(op, is_host(from), is_host(to));
+    return tp_move_kind(crosses, is_host(from), is_host(to));
+}
+
+static bool kernels_reach_both_ends(const struct router *router)
+{
+    return kernels_reach(router->end[TP_SRC].reach) && kernels_reach(router->end[TP_DST].reach);
 }
 
 /* Whether to move the bytes in their own order and rearrange them in scratch memory, which keeps
  * the link's time off the GPU's cores. */
 static bool wants_scratch(const struct router *router)
 {
-    const tp_transfer *transfer = router->transfer;
     const enum tp_side side = router->route->far_side;
     const struct end *far = &router->end[side];
     if (far->reach == TP_LOCAL)
         return false;
-    if (!kernels_reach(router->end[TP_SRC].reach) || !kernels_reach(router->end[TP_DST].reach))
-        return transfer->op == TP_TRANSPOSE;
+    if (!kernels_reach_both_ends(router))
+        return tp_transfer_crosses(router->transfer) || router->effects & TP_ARITHMETIC ||
+               (router->effects & TP_MASKS && router->end[TP_DST].reach == TP_LOCAL);
+    /* A copy engine would move what the mask leaves out, too. */
+    if (router->effects & TP_MASKS)
+        return false;
     const struct tp_view slot = packed(router, side);
-    const struct tp_move crossing = side == TP_SRC ? device_move(router, &far->view, &slot)
-                                                   : device_move(router, &slot, &far->view);
+    const struct tp_move crossing = side == TP_SRC ? device_move(router, &far->view, &slot, 0)
+                                                   : device_move(router, &slot, &far->view, 0);
     const uint64_t column_bits =
         far->view.address | (uint64_t)tp_max(far->view.stride[0], far->view.stride[2]);
     const bool is_small = router->route->item_bytes <= (column_bits % TP_LINK_LINE || router->staged
@@ -147,35 +168,45 @@ static bool wants_scratch(const struct router *router)
     return !(is_small && router->request->fuse) && tp_move_suits_copy_engine(&crossing);
 }
 
+static void add_hops_through(const struct router *router, struct tp_ring *scratch)
+{
+    struct tp_route *route = router->route;
+    const enum tp_reach src = router->end[TP_SRC].reach, dst = router->end[TP_DST].reach;
+    if (src != TP_LOCAL) {
+        add_hop(route, hop_kind(false, src, TP_LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
+        add_slot(router, scratch, TP_SRC);
+    }
+    add_hop(route, hop_kind(tp_transfer_crosses(router->transfer), TP_LOCAL, TP_LOCAL),
+            TP_ENGINE_KERNEL, led_by(route->far_side));
+    if (dst != TP_LOCAL) {
+        add_slot(router, scratch, TP_DST);
+        add_hop(route, hop_kind(false, TP_LOCAL, dst), TP_ENGINE_COPY, led_by(TP_DST));
+    }
+}
+
 /* Adds the hops that the GPU makes. */
-static void add_device_hops(const struct router *router)
+static tp_status add_device_hops(const struct router *router)
 {
     struct tp_route *route = router->route;
     const struct end *src = &router->end[TP_SRC], *dst = &router->end[TP_DST];
-    const uint64_t hints = led_by(route->far_side);
-    const enum tp_task_kind kind = hop_kind(router->transfer->op, src->reach, dst->reach);
+    const enum tp_task_kind kind =
+        hop_kind(tp_transfer_crosses(router->transfer), src->reach, dst->reach);
+    const struct tp_move direct = device_move(router, &src->view, &dst->view, router->effects);
+    const bool by_copy_engine = tp_move_suits_copy_engine(&direct);
+    const bool needs_scratch = router->effects & TP_ARITHMETIC && !kernels_reach_both_ends(router);
 
-    const struct tp_move direct = device_move(router, &src->view, &dst->view);
-    if (tp_move_suits_copy_engine(&direct)) {
-        add_hop(route, kind, TP_ENGINE_COPY, hints);
-        return;
-    }
-    struct tp_ring *scratch = wants_scratch(router) ? ring_of(router, TP_RING_SCRATCH) : NULL;
-    if (scratch) {
-        if (src->reach != TP_LOCAL) {
-            add_hop(route, hop_kind(TP_COPY, src->reach, TP_LOCAL), TP_ENGINE_COPY, led_by(TP_SRC));
-            add_slot(route, scratch, TP_SRC);
-        }
-        add_hop(route, hop_kind(router->transfer->op, TP_LOCAL, TP_LOCAL), TP_ENGINE_KERNEL, hints);
-        if (dst->reach != TP_LOCAL) {
-            add_slot(route, scratch, TP_DST);
-            add_hop(route, hop_kind(TP_COPY, TP_LOCAL, dst->reach), TP_ENGINE_COPY, led_by(TP_DST));
-        }
-    } else if (kernels_reach(src->reach) && kernels_reach(dst->reach)) {
+    struct tp_ring *scratch = !by_copy_engine && wants_scratch(router)
+                                  ? ring_of(router, TP_RING_SCRATCH, needs_scratch)
+                                  : NULL;
+    if (scratch)
+        add_hops_through(router, scratch);
+    else if (needs_scratch)
+        return tp_fail_memory("the scratch memory of a conversion");
+    else if (!by_copy_engine && kernels_reach_both_ends(router))
         add_hop(route, kind, TP_ENGINE_KERNEL, direct.hints);
-    } else {
-        add_hop(route, kind, TP_ENGINE_COPY, hints);
-    }
+    else
+        add_hop(route, kind, TP_ENGINE_COPY, led_by(route->far_side));
+    return TP_OK;
 }
 
 static uint64_t cache_hints(const struct router *router, uint64_t shares_slot)
@@ -188,21 +219,28 @@ static uint64_t cache_hints(const struct router *router, uint64_t shares_slot)
 }
 
 /* Adds the GPU's hops, with a pinned slot standing in for the pageable side. */
-static void add_staged_hops(const struct router *router, struct tp_ring *pinned,
-                            void (*add_own_hops)(const struct router *router))
+static tp_status add_staged_hops(struct router *router, struct tp_ring *pinned,
+                                 tp_status (*add_own_hops)(const struct router *router))
 {
     struct tp_route *route = router->route;
     const enum tp_side side = route->far_side;
+    if (router->effects & staged_conversion(side)) {
+        router->effects &= TP_MASKS;
+        router->end[side].view.size = router->end[tp_other_side(side)].view.size;
+    }
+    router->end[side] = (struct end){TP_MAPPED, packed(router, side)};
+
     if (side == TP_SRC) {
         add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, cache_hints(router, TP_MOVE_SHARES_DST));
-        add_slot(route, pinned, side);
+        add_slot(router, pinned, side);
     }
-    add_own_hops(router);
+    TP_TRY(add_own_hops(router));
     if (side == TP_DST) {
-        add_slot(route, pinned, side);
+        add_slot(router, pinned, side);
         add_hop(route, TP_TASK_UNPACK, TP_ENGINE_CPU,
                 led_by(side) | cache_hints(router, TP_MOVE_SHARES_SRC));
     }
+    return TP_OK;
 }
 
 void tp_route_locate(struct tp_route *route, const struct tp_region *region,
@@ -222,69 +260,102 @@ void tp_route_locate(struct tp_route *route, const struct tp_region *region,
     route->straddles = item->place[route->far_side][part[route->far_side]].straddles;
 }
 
-static struct router start_route(struct tp_route *route, const tp_transfer *transfer,
-                                 const struct tp_plan_request *request, struct tp_rings *rings)
+static struct router start_route(struct tp_route *route, const struct tp_region *region,
+                                 const tp_transfer *transfer, const struct tp_plan_request *request,
+                                 struct tp_rings *rings)
 {
     route->hops = 0;
-    route->piece_bytes = INT64_MAX;
+    route->piece_elements = INT64_MAX;
     route->lacks_staging = false;
+    const bool masks = tp_triangle_position(transfer->triangle, region) != TP_INSIDE;
     return (struct router){.route = route,
+                           .region = region,
                            .transfer = transfer,
                            .request = request,
                            .rings = rings,
                            .end = {{route->reach[TP_SRC], route->view[TP_SRC]},
                                    {route->reach[TP_DST], route->view[TP_DST]}},
-                           .staged = route->reach[route->far_side] == TP_PAGEABLE};
+                           .staged = route->reach[route->far_side] == TP_PAGEABLE,
+                           .effects = tp_transfer_arithmetic(transfer) | (masks ? TP_MASKS : 0)};
 }
 
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
                           const tp_transfer *transfer, const struct tp_plan_request *request,
                           struct tp_rings *rings)
 {
-    struct router router = start_route(route, transfer, request, rings);
-    router.region = region;
+    struct router router = start_route(route, region, transfer, request, rings);
     const enum tp_reach src = route->reach[TP_SRC], dst = route->reach[TP_DST];
     if (is_host(src) && is_host(dst)) {
-        add_hop(route, hop_kind(router.transfer->op, src, dst), TP_ENGINE_CPU, 0);
+        add_hop(route, hop_kind(tp_transfer_crosses(transfer), src, dst), TP_ENGINE_CPU,
+                request->bytes >= TP_HOST_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0);
         return TP_OK;
     }
     if (router.staged) {
-        struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED);
-        if (pinned) {
-            router.end[route->far_side] = (struct end){TP_MAPPED, packed(&router, route->far_side)};
-            add_staged_hops(&router, pinned, add_device_hops);
-            return TP_OK;
-        }
+        struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED, false);
+        if (pinned)
+            return add_staged_hops(&router, pinned, add_device_hops);
         if (route->straddles)
             return tp_fail(TP_ERROR_MEMORY,
                            "the host matrix is only partly pinned, so it must be staged, but no "
                            "staging memory is free");
         route->lacks_staging = true;
     }
-    add_device_hops(&router);
+    return add_device_hops(&router);
+}
+
+static tp_status add_kernel_hop(const struct router *router)
+{
+    struct tp_route *route = router->route;
+    add_hop(route, hop_kind(false, route->reach[TP_SRC], route->reach[TP_DST]), TP_ENGINE_KERNEL,
+            device_hints(route));
     return TP_OK;
 }
 
-static void add_kernel_hop(const struct router *router)
+bool tp_route_choose_kernel(struct tp_route *route, const struct tp_region *region,
+                            const tp_transfer *transfer, const struct tp_plan_request *request,
+                            struct tp_rings *rings)
 {
-    struct tp_route *route = router->route;
-    add_hop(route, hop_kind(TP_COPY, route->reach[TP_SRC], route->reach[TP_DST]), TP_ENGINE_KERNEL,
-            device_hints(route));
-}
-
-bool tp_route_choose_kernel(struct tp_route *route, const tp_transfer *transfer,
-                            const struct tp_plan_request *request, struct tp_rings *rings)
-{
-    if (route->reach[route->far_side == TP_SRC ? TP_DST : TP_SRC] != TP_LOCAL ||
+    if (route->reach[tp_other_side(route->far_side)] != TP_LOCAL ||
         route->reach[route->far_side] == TP_REMOTE)
         return false;
-    const struct router router = start_route(route, transfer, request, rings);
-    struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED) : NULL;
-    if (pinned)
-        add_staged_hops(&router, pinned, add_kernel_hop);
-    else if (!router.staged)
-        add_kernel_hop(&router);
-    return route->hops > 0;
+    struct router router = start_route(route, region, transfer, request, rings);
+    if (!router.staged)
+        return add_kernel_hop(&router) == TP_OK;
+    struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED, false);
+    return pinned && add_staged_hops(&router, pinned, add_kernel_hop) == TP_OK;
+}
+
+/* The hop that does the arithmetic. Slots before it hold the source's type. */
+static int computing_hop(const struct tp_route *route, uint64_t arithmetic)
+{
+    const int far_hop = route->far_side == TP_SRC ? 0 : route->hops - 1;
+    if (route->hop[far_hop].engine == TP_ENGINE_CPU &&
+        arithmetic & staged_conversion(route->far_side))
+        return far_hop;
+    int hop = route->hops - 1;
+    while (hop > 0 && route->hop[hop].engine != TP_ENGINE_KERNEL)
+        hop--;
+    return hop;
+}
+
+struct tp_move tp_route_move(const struct tp_route *route, int hop, const tp_transfer *transfer,
+                             const struct tp_region *piece, const struct tp_view view[TP_SIDES],
+                             const uintptr_t slots[])
+{
+    const uint64_t arithmetic = tp_transfer_arithmetic(transfer);
+    const int computing = computing_hop(route, arithmetic), last = route->hops - 1;
+    struct tp_view end[TP_SIDES] = {view[TP_SRC], view[TP_DST]};
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        const int filler = side == TP_SRC ? hop - 1 : hop;
+        if (filler >= 0 && filler < last)
+            end[side] = tp_region_packed_view(piece, transfer, route->hop[filler].order,
+                                              view[filler < computing ? TP_SRC : TP_DST].size,
+                                              slots[filler]);
+    }
+    /* A copy engine needs a call for each line of a mask, so it fills slots whole. */
+    const bool masks = route->hop[hop].engine != TP_ENGINE_COPY || hop == last;
+    return tp_region_move(piece, transfer, &end[TP_SRC], &end[TP_DST], route->hop[hop].hints,
+                          (hop == computing ? arithmetic : 0) | (masks ? TP_MASKS : 0));
 }
 
 tp_status tp_route_add_chain(const struct tp_route *route, struct tp_plan *plan,

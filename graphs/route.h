@@ -31,7 +31,7 @@ struct tp_route {
 
     int hops;
     struct tp_hop hop[TP_MAX_HOPS];
-    int64_t piece_bytes; /* the most that its slots hold */
+    int64_t piece_elements; /* the most that its slots hold */
     bool lacks_staging;
 };
 
@@ -42,13 +42,26 @@ bool tp_move_suits_copy_engine(const struct tp_move *move);
 void tp_route_locate(struct tp_route *route, const struct tp_region *region,
                      const struct tp_item *item, const struct tp_plan_request *request);
 
+/* Whether its bytes leave the memory of one GPU, or of the host. */
+static inline bool tp_route_has_link(const struct tp_route *route)
+{
+    return route->reach[route->far_side] != TP_LOCAL &&
+           (route->reach[TP_SRC] < TP_MAPPED || route->reach[TP_DST] < TP_MAPPED);
+}
+
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
                           const tp_transfer *transfer, const struct tp_plan_request *request,
                           struct tp_rings *rings);
 
 /* A route on which one kernel does all of the GPU's work. Returns false if there is none. */
-bool tp_route_choose_kernel(struct tp_route *route, const tp_transfer *transfer,
-                            const struct tp_plan_request *request, struct tp_rings *rings);
+bool tp_route_choose_kernel(struct tp_route *route, const struct tp_region *region,
+                            const tp_transfer *transfer, const struct tp_plan_request *request,
+                            struct tp_rings *rings);
+
+/* What one hop does to a piece, which lies at `view` and passes through `slots`. */
+struct tp_move tp_route_move(const struct tp_route *route, int hop, const tp_transfer *transfer,
+                             const struct tp_region *piece, const struct tp_view view[TP_SIDES],
+                             const uintptr_t slots[]);
 
 /* The tasks that take one piece along a route, and the address of the slot that each one fills. */
 struct tp_chain {

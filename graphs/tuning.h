@@ -48,12 +48,22 @@
 #define TP_SCRATCH_PIECES (3)
 #define TP_MOST_SCRATCH_SLOT_BYTES (16 * TP_MIB)
 
-/* From this many transfers in a plan on, regions of up to this size share one kernel: alone, each
- * would cost a call and a gap on the link. An entry of its table is what one block of threads, or
- * one core, moves at a time. */
+/* From this many transfers in a plan on, or this many regions for each part of a layout, regions of
+ * up to this size share one kernel: alone, each would cost a call and a gap on the link. */
 #define TP_BUNDLED_TRANSFERS (4)
+#define TP_BUNDLED_REGIONS (8)
 #define TP_BUNDLED_BYTES (512 * TP_KIB)
-#define TP_ENTRY_BYTES (32 * TP_KIB)
+
+/* An entry of its table is what one block of threads, or one core, moves at a time. In large plans
+ * entries grow, since nothing moves while the table is written. */
+#define TP_ENTRIES (4096)
+#define TP_LEAST_ENTRY_BYTES (32 * TP_KIB)
+#define TP_MOST_ENTRY_BYTES (256 * TP_KIB)
+
+/* A triangle crosses the link in up to this many panels, of at least this size. Each has a block on
+ * the diagonal, which goes more slowly, and costs two calls. */
+#define TP_STAIRS (16)
+#define TP_LEAST_STAIR_BYTES (4 * TP_MIB)
 
 /* Chunks in a ring of pinned slots. StarPU packs each slot on one worker, so it needs more slots in
  * flight. */
@@ -62,6 +72,9 @@
 
 /* From this size of transfer on, packing and unpacking write around the cache. */
 #define TP_BYPASS_BYTES (256 * TP_KIB)
+
+/* A transfer within the host does so only when the caller will not find much of it there anyway. */
+#define TP_HOST_BYPASS_BYTES (16 * TP_MIB)
 
 /* From this size on the slots are reused, and cores hand them to the shared cache for the device.
  * That slows each core, so it pays only when there are enough to outrun the link. */

@@ -1,6 +1,6 @@
 tilepipe_add_shared_library(tilepipe tilepipe
-  arena.c batch.c config.c context.c event.c info.c job.c memory.c pool.c print_plan.c progress.c
-  queue.c recorder.c recording.c stock.c thread.c tiles.c transfer.c
+  arena.c batch.c config.c context.c event.c info.c item.c job.c memory.c pool.c print_plan.c
+  progress.c queue.c recorder.c recording.c stock.c thread.c tiles.c transfer.c
   device/host.c device/host_graph.c device/host_memory.c device/host_stream.c
   starpu/cache.c starpu/executor.c starpu/plan_tasks.c starpu/run.c starpu/runtime.c
   starpu/solver.c starpu/tile_tasks.c
@@ -19,8 +19,8 @@ target_link_libraries(tilepipe PRIVATE
   tilepipe_graphs tilepipe_codelets PkgConfig::STARPU Threads::Threads ${CMAKE_DL_LIBS})
 
 tilepipe_add_shared_library(tilepipe_magma magma
-  magma/blocked.c magma/copy.c magma/memory.c magma/precisions.c magma/queue.c magma/report.c
-  magma/runtime.c)
+  magma/blocked.c magma/copy.c magma/device_side.c magma/memory.c magma/precisions.c magma/queue.c
+  magma/report.c magma/runtime.c)
 set(MAGMA_HAVE_CUDA ${TILEPIPE_CUDA})
 configure_file(${PROJECT_SOURCE_DIR}/include/tilepipe/magma/magma_config.h.in
                ${PROJECT_BINARY_DIR}/include/tilepipe/magma/magma_config.h)

@@ -62,9 +62,10 @@ static bool add_chunk(struct tp_arena *arena, char *memory, bool starts_slab)
  * taken a ring at a time, so that slots can span its chunks. */
 static int64_t grow(struct tp_arena *arena)
 {
-    const int64_t slab_chunks = arena->memory == TP_MEMORY_PINNED
-                                    ? 1
-                                    : tp_min(TP_RING_MAX_CHUNKS, arena->most_chunks - arena->count);
+    const int64_t slab_chunks =
+        arena->memory == TP_MEMORY_PINNED
+            ? 1
+            : tp_clamp(arena->most_chunks - arena->count, 1, TP_RING_MAX_CHUNKS);
     if (arena->memory == TP_MEMORY_PINNED && !arena->signals &&
         arena->driver->allocate(arena->gpu, TP_MEMORY_PINNED,
                                 (size_t)arena->most_chunks * sizeof *arena->signals,
@@ -117,7 +118,8 @@ static void take(const struct tp_arena *arena, const tp_queue *busy_in, int64_t 
         }
 }
 
-void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, struct tp_loan *loan)
+void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, bool is_vital,
+                   struct tp_loan *loan)
 {
     loan->arena = arena;
     loan->count = 0;
@@ -128,8 +130,8 @@ void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, st
         notice_drained(arena, queue);
         spare = count_free(arena, queue);
     }
-    const int granted =
-        tp_arena_share(arena->memory, spare + arena->most_chunks - arena->count, wanted);
+    const int64_t granted = tp_max(
+        tp_arena_share(arena->memory, spare + arena->most_chunks - arena->count, wanted), is_vital);
     for (int64_t added = 1; spare < granted && added > 0; spare += added)
         added = grow(arena);
     /* The queue's own chunks first: no other queue could use them yet. */

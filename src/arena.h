@@ -68,8 +68,10 @@ static inline int tp_arena_share(tp_memory memory, int64_t chunks_left, int want
     return (int)tp_min(wanted, (chunks_left + parts - 1) / parts);
 }
 
-/* Lends up to `wanted` chunks, maybe none, for use after the work that is now in `queue`. */
-void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, struct tp_loan *loan);
+/* Lends up to `wanted` chunks, maybe none, for use after the work that is now in `queue`. A vital
+ * loan, which must be of scratch memory, gets one even past the limit. */
+void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, bool is_vital,
+                   struct tp_loan *loan);
 
 /* Lends at most one chunk, whose memory past its entries may be written at once. Tables never take
  * the last half of the arena, which staging needs more. */

@@ -25,7 +25,7 @@ static tp_status blame(int transfer, tp_status status)
 }
 
 static tp_status bind_items(struct tp_batch *batch, const tp_transfer transfers[],
-                            const tp_context *context)
+                            tp_context *context)
 {
     for (int t = 0; t < batch->count; t++) {
         const tp_status status = tp_item_bind(&batch->items[t], &transfers[t], context);
@@ -62,7 +62,7 @@ static tp_status sort_items(struct tp_batch *batch, const struct tp_rank ranks[]
 }
 
 static tp_status fill(struct tp_batch *batch, const tp_transfer transfers[], struct tp_rank ranks[],
-                      const tp_context *context)
+                      tp_context *context)
 {
     TP_TRY(bind_items(batch, transfers, context));
     TP_TRY(tp_order_transfers(transfers, batch->count, ranks));
@@ -76,7 +76,7 @@ static tp_status fill(struct tp_batch *batch, const tp_transfer transfers[], str
 }
 
 tp_status tp_batch_make(struct tp_batch *batch, const tp_transfer transfers[], int count,
-                        const tp_context *context)
+                        tp_context *context)
 {
     *batch = (struct tp_batch){.count = count, .level_count = 1};
     TP_TRY(tp_batch_check_count(count));

@@ -20,9 +20,10 @@ struct tp_batch {
 /* Fails past TP_MAX_BATCH. */
 tp_status tp_batch_check_count(int64_t count);
 
-/* Copies and checks the transfers. Call tp_batch_release() afterwards, also on failure. */
+/* Checks the transfers, and copies all but their tables. Call tp_batch_release() afterwards, also
+ * on failure. */
 tp_status tp_batch_make(struct tp_batch *batch, const tp_transfer transfers[], int count,
-                        const tp_context *context);
+                        tp_context *context);
 void tp_batch_release(struct tp_batch *batch);
 
 static inline void tp_batch_assign(const struct tp_batch *batch, int level, struct tp_job *job)

@@ -92,6 +92,10 @@ tp_status tp_context_release(tp_context *context, tp_status status)
     tp_beacons_destroy(&context->beacons, context->driver);
     for (int g = 0; g < context->gpu_count; g++)
         free_gpu(context, &context->gpus[g]);
+    for (struct tp_spare_flag *flag; (flag = context->spare_flags);) {
+        context->spare_flags = flag->next;
+        context->driver->release(TP_MEMORY_PINNED, flag);
+    }
     tp_pool_destroy(&context->pool);
     pthread_mutex_destroy(&context->lock);
     free(context);
@@ -181,12 +185,44 @@ void tp_context_return_stream(tp_context *context, int device, struct tp_spare_s
     pthread_mutex_unlock(&context->lock);
 }
 
+tp_status tp_context_borrow_flag(tp_context *context, int gpu, struct tp_spare_flag **flag)
+{
+    pthread_mutex_lock(&context->lock);
+    *flag = context->spare_flags;
+    if (*flag)
+        context->spare_flags = (*flag)->next;
+    pthread_mutex_unlock(&context->lock);
+    if (!*flag)
+        TP_TRY(context->driver->allocate(gpu, TP_MEMORY_PINNED, sizeof **flag, (void **)flag));
+    (*flag)->value = 0;
+    return TP_OK;
+}
+
+void tp_context_return_flag(tp_context *context, struct tp_spare_flag *flag)
+{
+    pthread_mutex_lock(&context->lock);
+    LL_PREPEND(context->spare_flags, flag);
+    pthread_mutex_unlock(&context->lock);
+}
+
+void tp_context_connect(tp_context *context, uint32_t readers, uint32_t peers)
+{
+    for (; readers && peers && context->driver->connect; readers &= readers - 1) {
+        const int reader = __builtin_ctz(readers);
+        uint32_t strangers = peers & ~atomic_fetch_or(&context->peers[reader], peers);
+        for (; strangers; strangers &= strangers - 1)
+            context->driver->connect(context->gpu_of[reader]->ordinal,
+                                     context->gpu_of[__builtin_ctz(strangers)]->ordinal);
+    }
+}
+
 static tp_status warm_up_gpu(const tp_context *context, struct tp_gpu *gpu)
 {
     TP_TRY(context->driver->prepare(gpu->ordinal));
     for (int kind = 0; kind < TP_RING_KINDS; kind++) {
         struct tp_loan loan;
-        tp_arena_lend(&gpu->arena[kind], NULL, tp_ring_chunks(context->settings.executor), &loan);
+        tp_arena_lend(&gpu->arena[kind], NULL, tp_ring_chunks(context->settings.executor), false,
+                      &loan);
         tp_loan_return(&loan, NULL);
     }
     return TP_OK;

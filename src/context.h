@@ -12,6 +12,12 @@ struct tp_spare_stream {
     struct tp_stream stream;
 };
 
+/* A word of pinned memory, which a GPU can write. */
+struct tp_spare_flag {
+    struct tp_spare_flag *next;
+    int value;
+};
+
 /* What the devices on one GPU share. */
 struct tp_gpu {
     int ordinal;
@@ -34,7 +40,10 @@ struct tp_context {
     struct tp_relay_thread relays;
     struct tp_beacons beacons;
 
-    pthread_mutex_t lock; /* guards spare streams, and the making of default queues */
+    _Atomic uint32_t peers[TP_MAX_DEVICES]; /* a bit for each device that it was connected to */
+
+    pthread_mutex_t lock; /* guards spare streams and flags, and the making of default queues */
+    struct tp_spare_flag *spare_flags;
     tp_queue *_Atomic default_queues[TP_MAX_DEVICES];
 
     _Atomic uint64_t planned_tasks, starpu_tasks, graph_launches;
@@ -58,5 +67,12 @@ static inline bool tp_context_uses_starpu(const tp_context *context, bool has_ti
 /* An idle stream that belongs to no queue. */
 tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare);
 void tp_context_return_stream(tp_context *context, int device, struct tp_spare_stream *spare);
+
+/* A flag that is clear. */
+tp_status tp_context_borrow_flag(tp_context *context, int gpu, struct tp_spare_flag **flag);
+void tp_context_return_flag(tp_context *context, struct tp_spare_flag *flag);
+
+/* Lets some devices copy straight from others, where their GPUs can. Each has a bit. */
+void tp_context_connect(tp_context *context, uint32_t readers, uint32_t peers);
 
 #endif

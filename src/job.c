@@ -58,32 +58,6 @@ tp_status tp_job_open(struct tp_job *job, tp_queue *const queues[], int count)
     return add_queues(job, queues, count);
 }
 
-static tp_status locate_parts(struct tp_item *item, enum tp_side side,
-                              const struct tp_driver *driver)
-{
-    const tp_layout *layout = tp_side_layout(&item->transfer, side);
-    for (int p = 0; p < tp_layout_parts(layout); p++) {
-        const size_t bytes = (size_t)tp_part_span(&item->transfer, side, p);
-        struct tp_place *place = &item->place[side][p];
-        if (bytes > 0)
-            TP_TRY(driver->locate(layout->data[p], bytes, place));
-        else
-            *place = (struct tp_place){.memory = TP_MEMORY_DEVICE};
-    }
-    return TP_OK;
-}
-
-tp_status tp_item_bind(struct tp_item *item, const tp_transfer *transfer, const tp_context *context)
-{
-    TP_TRY(tp_transfer_check(transfer));
-    TP_TRY(tp_transfer_check_parts(transfer, context->settings.devices));
-    item->transfer = *transfer;
-    item->first[TP_ROWS] = item->first[TP_COLS] = 0;
-    TP_TRY(tp_tiles_bind(item, context));
-    TP_TRY(locate_parts(item, TP_SRC, context->driver));
-    return locate_parts(item, TP_DST, context->driver);
-}
-
 void tp_job_assign(struct tp_job *job, const struct tp_item items[], int count)
 {
     job->request.items = items;
@@ -118,7 +92,8 @@ static const struct tp_loan *borrow_ring(struct tp_job *job, struct tp_ring_name
         return ensure_stock(job) == TP_OK ? tp_stock_ring(job->stock, queue->device, name, wanted)
                                           : NULL;
     struct tp_loan *loan = add_loan(job, name.worker);
-    tp_arena_lend(arena_of(queue, name.kind), queue, wanted, loan);
+    tp_arena_lend(arena_of(queue, name.kind), queue, wanted, name.is_vital, loan);
+    job->loan_count -= loan->count == 0; /* a ring that got nothing may ask again */
     return loan;
 }
 

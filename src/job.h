@@ -3,6 +3,7 @@
 #define TP_JOB_H
 
 #include "src/context.h"
+#include "src/item.h"
 #include "src/queue.h"
 #include "src/stock.h"
 #include "src/tiles.h"
@@ -33,10 +34,6 @@ tp_status tp_job_check_queues(tp_queue *const queues[], int count);
 
 /* Checks the queues. The job has no transfer yet, and holds no resource. */
 tp_status tp_job_open(struct tp_job *job, tp_queue *const queues[], int count);
-
-/* Checks everything that can be wrong with a transfer, and finds out where its memory is. */
-tp_status tp_item_bind(struct tp_item *item, const tp_transfer *transfer,
-                       const tp_context *context);
 
 /* Gives the job other transfers. They must stay where they are until it is released. */
 void tp_job_assign(struct tp_job *job, const struct tp_item items[], int count);

@@ -21,7 +21,9 @@ enum { RUN_COST_BYTES = 64, TRANSPOSE_BREADTH = 64 };
 
 static int64_t cost_of_run(const struct tp_move *move)
 {
-    return move->width + (tp_move_cross(move) > 0 ? 0 : RUN_COST_BYTES);
+    const bool has_neighbours =
+        tp_move_cross(move) > 0 || (move->effects && move->dim[0].src == move->width);
+    return move->width + (has_neighbours ? 0 : RUN_COST_BYTES);
 }
 
 bool tp_pool_is_worth_waking(const struct tp_move *move)
@@ -116,7 +118,9 @@ void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp
                   struct tp_label label)
 {
     const int cross = tp_move_cross(move);
-    const int64_t runs = TP_STRIP_BYTES / cost_of_run(move);
+    /* An entry of a table cannot be cut. */
+    const int64_t runs =
+        tp_max(TP_STRIP_BYTES / cost_of_run(move), (move->hints & TP_MOVE_TABLE) != 0);
     job->move = move;
     job->label = label;
     job->grid = tp_move_grid(move);

@@ -3,16 +3,32 @@
 #include "src/config.h"
 #include "src/tiles.h"
 
+#include <stdlib.h>
+
+struct machine {
+    struct tp_settings settings;
+    struct tp_move *table;
+};
+
 /* Lends as much as an idle context would. */
 static int lend_ring(void *self, struct tp_ring_name name, int wanted,
                      struct tp_lent_chunk chunks[])
 {
-    const struct tp_settings *settings = self;
-    const int lent = tp_arena_share(tp_ring_memory(name.kind),
-                                    (int64_t)(settings->limit[name.kind] / TP_CHUNK_BYTES), wanted);
+    const struct machine *machine = self;
+    const int64_t most = (int64_t)(machine->settings.limit[name.kind] / TP_CHUNK_BYTES);
+    const int lent =
+        (int)tp_max(tp_arena_share(tp_ring_memory(name.kind), most, wanted), name.is_vital);
     for (int c = 0; c < lent; c++)
         chunks[c] = (struct tp_lent_chunk){.address = (uintptr_t)(c * TP_CHUNK_BYTES)};
     return lent;
+}
+
+static int32_t lend_table(void *self, struct tp_move **entries)
+{
+    struct machine *machine = self;
+    if (machine->settings.limit[TP_RING_PINNED] >= TP_CHUNK_BYTES)
+        machine->table = *entries = malloc(TP_CHUNK_BYTES);
+    return machine->table ? TP_CHUNK_ENTRIES : 0;
 }
 
 static tp_status imagine_machine(struct tp_plan_request *request, struct tp_item *item,
@@ -45,17 +61,18 @@ tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *c
         return tp_fail(TP_ERROR_ARGUMENT, "host memory is either pageable or pinned");
     if (format != TP_PLAN_TEXT && format != TP_PLAN_GRAPHVIZ)
         return tp_fail(TP_ERROR_ARGUMENT, "unknown format %d", (int)format);
-    struct tp_settings settings;
-    TP_TRY(tp_settings_read(&settings, config));
+    struct machine machine = {0};
+    TP_TRY(tp_settings_read(&machine.settings, config));
     TP_TRY(tp_transfer_check(transfer));
-    struct tp_item item = {.transfer = *transfer};
+    struct tp_item item;
+    tp_item_init(&item, transfer);
     TP_TRY(tp_tiles_bind(&item, NULL));
     struct tp_plan_request request = {.items = &item,
                                       .item_count = 1,
                                       .bytes = tp_item_bytes(&item),
-                                      .fuse = settings.fuse,
-                                      .ring_chunks = tp_ring_chunks(settings.executor),
-                                      .lender = {.ring = lend_ring, .self = &settings}};
+                                      .fuse = machine.settings.fuse,
+                                      .ring_chunks = tp_ring_chunks(machine.settings.executor),
+                                      .lender = {lend_ring, lend_table, &machine}};
     TP_TRY(imagine_machine(&request, &item, host_memory));
 
     struct tp_plan plan;
@@ -63,5 +80,6 @@ tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *c
     if (status == TP_OK)
         tp_plan_print(&plan, &request, format, out);
     tp_plan_release(&plan);
+    free(machine.table);
     return status;
 }

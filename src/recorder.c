@@ -1,5 +1,7 @@
 #include "src/recorder.h"
 
+#include "graphs/store.h"
+
 #include <tilepipe/recording.h>
 
 #include <stdlib.h>
@@ -64,8 +66,10 @@ bool tp_recorder_is_open(const tp_context *context)
 
 void tp_recorder_release(struct tp_recorder *recorder)
 {
-    for (int t = 0; t < recorder->count; t++)
+    for (int t = 0; t < recorder->count; t++) {
         tp_tiles_destroy(recorder->transfers[t].tiles);
+        tp_tables_free(&recorder->transfers[t]);
+    }
     free(recorder->transfers);
 }
 
@@ -118,6 +122,7 @@ static tp_status note_transfer(struct tp_recorder *recorder, const tp_transfer *
         recorder->transfers = room;
         recorder->capacity = capacity;
     }
+    TP_TRY(tp_tables_copy(&checked.transfer));
     recorder->transfers[recorder->count++] = checked.transfer;
     if (checked.transfer.tiles)
         tp_tiles_retain(checked.transfer.tiles);

@@ -9,7 +9,7 @@ struct tp_recorder {
     uint64_t thread;
     tp_context *context;
 
-    tp_transfer *transfers; /* each holds a reference to its tiles */
+    tp_transfer *transfers; /* each has its own tables, and a reference to its tiles */
     int count, capacity;
     struct tp_device_list list;
     tp_status refusal; /* of the first transfer that was refused */

@@ -1,8 +1,8 @@
 #include "graphs/binding.h"
+#include "graphs/store.h"
 #include "src/recorder.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct tp_recording {
     struct tp_recorder noted;
@@ -138,22 +138,32 @@ tp_status tp_recording_launch(tp_recording *recording, tp_queue *const queues[],
     return tp_report_refusal(status, handle, recording ? &recording->noted : NULL);
 }
 
+/* What a recording becomes. After the swap it is what the recording was. */
+struct draft {
+    tp_transfer *transfers;
+    int count;
+    struct tp_batch batch;
+};
+
 static tp_status rebind(tp_recording *recording, const tp_binding bindings[], int count,
-                        tp_transfer bound[], struct tp_batch *batch)
+                        struct draft *draft)
 {
     struct tp_recorder *noted = &recording->noted;
-    const size_t bytes = (size_t)noted->count * sizeof *bound;
-    memcpy(bound, noted->transfers, bytes);
-    TP_TRY(
-        tp_bindings_apply(bindings, count, noted->context->settings.devices, bound, noted->count));
-    TP_TRY(tp_batch_make(batch, bound, noted->count, noted->context));
+    for (; draft->count < noted->count; draft->count++) {
+        draft->transfers[draft->count] = noted->transfers[draft->count];
+        TP_TRY(tp_tables_copy(&draft->transfers[draft->count]));
+    }
+    TP_TRY(tp_bindings_apply(bindings, count, noted->context->settings.devices, draft->transfers,
+                             draft->count));
+    TP_TRY(tp_batch_make(&draft->batch, draft->transfers, draft->count, noted->context));
 
     tp_replay_destroy(recording->replay);
     recording->replay = NULL;
-    memcpy(noted->transfers, bound, bytes);
-    const struct tp_batch old = recording->batch;
-    recording->batch = *batch;
-    *batch = old;
+    const struct draft old = {noted->transfers, noted->count, recording->batch};
+    noted->transfers = draft->transfers;
+    noted->capacity = draft->count;
+    recording->batch = draft->batch;
+    *draft = old;
     return ensure_replay(recording);
 }
 
@@ -162,12 +172,14 @@ tp_status tp_recording_bind(tp_recording *recording, const tp_binding bindings[]
     TP_TRY(lock_usable(recording));
     if (recording->noted.count == 0)
         return unlock(recording, tp_fail(TP_ERROR_ARGUMENT, "the recording is empty"));
-    struct tp_batch spare = {0};
-    tp_transfer *bound = malloc((size_t)recording->noted.count * sizeof *bound);
-    const tp_status status =
-        bound ? rebind(recording, bindings, count, bound, &spare) : tp_fail_memory("a recording");
-    free(bound);
-    tp_batch_release(&spare);
+    struct draft draft = {.transfers =
+                              malloc((size_t)recording->noted.count * sizeof(tp_transfer))};
+    const tp_status status = draft.transfers ? rebind(recording, bindings, count, &draft)
+                                             : tp_fail_memory("a recording");
+    for (int t = 0; t < draft.count; t++)
+        tp_tables_free(&draft.transfers[t]);
+    free(draft.transfers);
+    tp_batch_release(&draft.batch);
     return unlock(recording, status);
 }
 

@@ -79,11 +79,11 @@ tp_status tp_stock_create_in_capture(tp_context *context, struct tp_stream strea
     return TP_OK;
 }
 
-static void top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted)
+static void top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted, bool is_vital)
 {
     struct tp_loan more = {0};
     if (loan->count < wanted)
-        tp_arena_lend(arena, NULL, wanted - loan->count, &more);
+        tp_arena_lend(arena, NULL, wanted - loan->count, is_vital && loan->count == 0, &more);
     loan->arena = arena;
     for (int c = 0; c < more.count; c++)
         loan->chunks[loan->count++] = more.chunks[c];
@@ -93,7 +93,7 @@ const struct tp_loan *tp_stock_ring(struct tp_stock *stock, int device, struct t
                                     int wanted)
 {
     struct tp_loan *loan = &stock->rings[device][name.kind][name.far_side];
-    top_up(loan, &stock->context->gpu_of[device]->graph_arena[name.kind], wanted);
+    top_up(loan, &stock->context->gpu_of[device]->graph_arena[name.kind], wanted, name.is_vital);
     return loan;
 }
 
@@ -102,7 +102,7 @@ struct tp_chunk *tp_stock_table(struct tp_stock *stock, int device)
     struct tp_loan *tables = &stock->tables;
     if (tables->count == 0 || !tp_chunk_has_room(tables->chunks[tables->count - 1]))
         top_up(tables, &stock->context->gpu_of[device]->graph_arena[TP_RING_PINNED],
-               (int)tp_min(tables->count + 1, TP_RING_MAX_CHUNKS));
+               (int)tp_min(tables->count + 1, TP_RING_MAX_CHUNKS), false);
     return tables->count > 0 ? tables->chunks[tables->count - 1] : NULL;
 }
 

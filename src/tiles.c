@@ -115,10 +115,10 @@ tp_status tp_tiles_bind(struct tp_item *item, const tp_context *context)
 {
     const tp_transfer *transfer = &item->transfer;
     const tp_tiles *tiles = transfer->tiles;
-    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++)
-        item->grain[axis] = tiles ? tiles->cut.grain[axis] : 0;
     if (!tiles)
         return TP_OK;
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++)
+        item->grain[axis] = tiles->cut.grain[axis];
     if (context && tiles->context != context)
         return tp_fail(TP_ERROR_ARGUMENT, "the tiles and the queues belong to different contexts");
     if (tiles->cut.size[TP_ROWS] != transfer->m || tiles->cut.size[TP_COLS] != transfer->n)
@@ -205,7 +205,8 @@ struct awaited {
 
 static tp_status list_marks(const tp_tiles *tiles, size_t tile, struct awaited *awaited)
 {
-    if (tiles->devices[tile] == 0)
+    /* A tile outside the triangle has no mark, but the first tile always has. */
+    if (tiles->devices[0] == 0)
         return tp_fail(TP_ERROR_ARGUMENT, "no transfer has been started with these tiles");
     const struct origin *origin = &tiles->origin;
     uint64_t capture = 0;
@@ -261,6 +262,8 @@ static tp_status finish(tp_tiles *tiles, int64_t i, int64_t j, bool *done)
     if (awaited.kind == EDGE)
         return tp_fail(TP_ERROR_CAPTURE,
                        "cannot wait for a tile while its transfer is being captured");
+    if (done)
+        *done = awaited.count == 0;
     for (int m = 0; m < awaited.count; m++) {
         TP_TRY(tiles->context->driver->event_finish(awaited.marks[m], done));
         if (done && !*done)

@@ -28,9 +28,28 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
     return tp_stream_execute(&job, when, handle);
 }
 
+/* The caller's overflow flag may be anywhere, so one that a GPU can write stands in for it. */
+static tp_status run(const tp_transfer *transfer, tp_queue *const queues[], int count)
+{
+    TP_TRY(tp_job_check_queues(queues, count));
+    tp_context *context = queues[0]->context;
+    if (!transfer || !tp_transfer_reports_overflow(transfer) || tp_recorder_is_open(context))
+        return start(transfer, queues, count, TP_RETURN_DONE, NULL);
+
+    struct tp_spare_flag *flag;
+    TP_TRY(tp_context_borrow_flag(context, queues[0]->stream.gpu, &flag));
+    tp_transfer flagged = *transfer;
+    flagged.overflow = &flag->value;
+    const tp_status status = start(&flagged, queues, count, TP_RETURN_DONE, NULL);
+    if (flag->value)
+        *transfer->overflow = 1;
+    tp_context_return_flag(context, flag);
+    return status;
+}
+
 tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[], int count)
 {
-    return tp_report_refusal(start(transfer, queues, count, TP_RETURN_DONE, NULL), NULL, NULL);
+    return tp_report_refusal(run(transfer, queues, count), NULL, NULL);
 }
 
 tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const queues[], int count,

@@ -25,7 +25,12 @@ add_labelled_test(order host test_order)
 add_test_program(cpu tilepipe_graphs tilepipe_codelets)
 add_labelled_test(cpu host test_cpu)
 
-foreach(name binding cases errors executors magma ordering replay runtime solver tiles)
+find_library(SCALAPACK NAMES scalapack-openmpi scalapack-mpich scalapack REQUIRED)
+add_test_program(scalapack ${SCALAPACK})
+add_labelled_test(scalapack host test_scalapack)
+
+foreach(name binding cases conversion errors executors layouts magma ordering replay runtime solver
+             tiles)
   add_test_program(${name})
   add_labelled_test(${name}.host host test_${name} host)
   add_labelled_test(${name}.cuda gpu test_${name} cuda)

@@ -28,6 +28,22 @@ HOME=/proc/none XDG_CACHE_HOME=/proc/none expect 0 verified run -m 9 -n 9
 TILEPIPE_FUSE=0 expect 0 'tasks: 18,' plan --routine transpose -m 64 -n 96 --nb 32
 expect 0 'x4167 every 24' plan --routine row-cyclic --memory pinned --devices 3 --nb 8 -m 100008 -n 100000
 
+expect 0 verified run -m 90 -n 70 --from 'pinned, row-major,at=3x4' --to device,grid=1x3,first=0x2,tiles=8 \
+    --op conj-transpose --triangle upper --type z --to-type c
+expect 0 verified run -m 90 -n 70 --from device=2 --to pageable,table=16X8,pad=3 --direction get
+expect 0 'tasks: 4,' plan -m 100000 -n 100000 --from pinned --to grid=2x2,block=8
+expect 0 'a table of 256 regions' plan -m 1024 -n 1024 --from pinned --to table=64
+expect 0 'masked, to single' plan --triangle lower --type d --to-type s
+expect 0 layout-other bench -m 99 -n 99 --to tiles=16
+
+expect 2 'expected one of' run --to cyclic
+expect 2 'needs a value' run --to tiles
+expect 2 'block is "0"' run --to block=4x0
+expect 2 'do not mix' run --routine transpose --to pinned
+expect 1 'gives only 3' run --to grid=2
+expect 1 'more than 16 parts' plan --to grid=5
+expect 1 'tiles of 7' run --to grid=2x1,block=8,tiles=7
+expect 1 'more than 1048576 tiles' plan -m 100000 -n 100000 --to table=8
 expect 2 'unknown command' fly
 expect 2 '-m is "-1"' run -m -1
 expect 2 'expected one of' run --routine diagonal

@@ -157,15 +157,16 @@ static void produce(void *argument)
 {
     struct producer *producer = argument;
     usleep(5000);
-    memcpy(producer->trial->whole.start, producer->values, producer->trial->whole.bytes);
+    memcpy(trial_whole(producer->trial)->start, producer->values,
+           trial_whole(producer->trial)->bytes);
     free(producer->values);
 }
 
 void produce_late(struct producer *producer, struct trial *trial, tp_queue *queue)
 {
-    *producer = (struct producer){trial, malloc(trial->whole.bytes)};
-    memcpy(producer->values, trial->whole.start, trial->whole.bytes);
-    memset(trial->whole.start, 0, trial->whole.bytes);
+    *producer = (struct producer){trial, malloc(trial_whole(trial)->bytes)};
+    memcpy(producer->values, trial_whole(trial)->start, trial_whole(trial)->bytes);
+    memset(trial_whole(trial)->start, 0, trial_whole(trial)->bytes);
     call_in_queue(queue, produce, producer);
 }
 

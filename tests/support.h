@@ -61,6 +61,12 @@ void assert_contains(const char *text, const char *words);
 void open_trial(struct trial *trial, struct shape shape, enum direction direction);
 tp_transfer trial_transfer(const struct trial *trial, enum direction direction);
 
+/* What lies from (i, j) on in an m by n matrix, which may itself be a sub-matrix. */
+static inline tp_layout corner_of(tp_layout layout, int64_t m, int64_t n, int64_t i, int64_t j)
+{
+    return tp_layout_sub(layout, layout.is_sub ? layout.m : m, layout.is_sub ? layout.n : n, i, j);
+}
+
 /* Moves the shape there and back, and fails unless both ways are exact. */
 void assert_exact(struct shape shape, enum interface interface);
 

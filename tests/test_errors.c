@@ -27,16 +27,16 @@ static void bad_transfers(void **state)
         open_trial(&trial, (struct shape){ROW_CYCLIC, .m = 50, .n = 20, .nb = 4, .devices = 2},
                    GET);
         const tp_transfer good = trial_transfer(&trial, GET);
-        char *before = malloc(trial.whole.bytes);
-        memcpy(before, trial.whole.start, trial.whole.bytes);
+        char *before = malloc(trial_whole(&trial)->bytes);
+        memcpy(before, trial_whole(&trial)->start, trial_whole(&trial)->bytes);
 
         ASSERT_REFUSED_WITH(t.m = -1, TP_ERROR_ARGUMENT, "negative");
         ASSERT_REFUSED_WITH(t.n = INT64_MIN, TP_ERROR_ARGUMENT, "negative");
         ASSERT_REFUSED_WITH(t.nb = -1, TP_ERROR_ARGUMENT, "nb");
         ASSERT_REFUSED_WITH(t.elem_size = 0, TP_ERROR_ARGUMENT, "element size");
         ASSERT_REFUSED_WITH(t.op = (tp_op)9, TP_ERROR_ARGUMENT, "operation");
-        ASSERT_REFUSED_WITH(t.dst.ld = 49, TP_ERROR_ARGUMENT, "destination's leading dimension");
-        ASSERT_REFUSED_WITH(t.src.ld = 25, TP_ERROR_ARGUMENT, "less than its 26 rows");
+        ASSERT_REFUSED_WITH(t.dst.ld[0] = 49, TP_ERROR_ARGUMENT, "destination's leading dimension");
+        ASSERT_REFUSED_WITH(t.src.ld[0] = 25, TP_ERROR_ARGUMENT, "less than its 26 rows");
         ASSERT_REFUSED_WITH(t.dst.data[0] = NULL, TP_ERROR_ARGUMENT, "destination is NULL");
         ASSERT_REFUSED_WITH(t.src.data[1] = NULL, TP_ERROR_ARGUMENT, "part 1 of the source");
         ASSERT_REFUSED_WITH(t.src.owner[1] = DEVICES, TP_ERROR_ARGUMENT, "device 5");
@@ -44,9 +44,9 @@ static void bad_transfers(void **state)
         ASSERT_REFUSED_WITH(t.src.rows.parts = 0, TP_ERROR_ARGUMENT, "parts");
         ASSERT_REFUSED_WITH(t.src.rows.parts = 17, TP_ERROR_LIMIT, "parts");
         ASSERT_REFUSED_WITH(t.n = INT64_MAX, TP_ERROR_LIMIT, "overflows");
-        ASSERT_REFUSED_WITH(t.dst.ld = INT64_MAX, TP_ERROR_LIMIT, "overflows");
+        ASSERT_REFUSED_WITH(t.dst.ld[0] = INT64_MAX, TP_ERROR_LIMIT, "overflows");
         ASSERT_REFUSED_WITH(t.elem_size = INT64_MAX, TP_ERROR_LIMIT, "overflows");
-        ASSERT_REFUSED_WITH(t.src.ld = INT64_C(1) << 40, TP_ERROR_ARGUMENT, "past the end");
+        ASSERT_REFUSED_WITH(t.src.ld[0] = INT64_C(1) << 40, TP_ERROR_ARGUMENT, "past the end");
         assert_refused(NULL, TP_ERROR_ARGUMENT, "NULL");
 
         tp_queue *queues[] = {queue_of(0, 0), NULL};
@@ -60,11 +60,100 @@ static void bad_transfers(void **state)
         tp_queue_destroy(queues[1]);
 
         assert_ok(tp_queue_wait(queues[0]));
-        assert_memory_equal(before, trial.whole.start, trial.whole.bytes);
+        assert_memory_equal(before, trial_whole(&trial)->start, trial_whole(&trial)->bytes);
         assert_ok(tp_transfer_run(&good, queues, 1));
         assert_true(trial_check(&trial, GET));
         free(before);
         trial_close(&trial);
+    }
+}
+
+static void inconsistent_layouts(void **state)
+{
+    (void)state;
+    FOR_EACH_EXECUTOR
+    {
+        const struct pairing pairing = {
+            50,
+            20,
+            {{TP_MEMORY_DEVICE, .cycle = {{8, 2, 1}, {4, 2}}, .before = {3, 2}},
+             {.storage = TP_TILE_TABLE, .tile = {16, 8}}},
+            .type = {TP_DOUBLE}};
+        struct pair pair;
+        assert_true(pair_open(&pair, &pairing) && pair_prepare(&pair, SET));
+        tp_transfer good = pair_transfer(&pair, SET);
+        void *table[12];
+        good.dst.table = memcpy((void *)table, (const void *)good.dst.table, sizeof table);
+
+        ASSERT_REFUSED_WITH(t.m = 51, TP_ERROR_ARGUMENT,
+                            "51 x 20 at (3, 2) is out of range for 53 x 22");
+        ASSERT_REFUSED_WITH(t.src = tp_layout_sub(t.src, 53, 22, 0, -1), TP_ERROR_ARGUMENT,
+                            "out of range");
+        ASSERT_REFUSED_WITH(t.src = tp_layout_sub(t.src, 53, 22, INT64_MAX, 0), TP_ERROR_ARGUMENT,
+                            "out of range");
+        ASSERT_REFUSED_WITH(t.src.ld[3]--, TP_ERROR_ARGUMENT,
+                            "28 in part 3, less than its 29 rows");
+        ASSERT_REFUSED_WITH(t.src.cols.first = 2, TP_ERROR_ARGUMENT, "first owner is 2");
+        ASSERT_REFUSED_WITH(t.src = tp_layout_tiled(t.src, 3, 4), TP_ERROR_ARGUMENT, "tiles of 3");
+        ASSERT_REFUSED_WITH(t.src = tp_layout_tiled(t.src, 8, 0), TP_ERROR_ARGUMENT,
+                            "tile size is 0");
+        ASSERT_REFUSED_WITH(t.dst.ld[0] = 15, TP_ERROR_ARGUMENT, "less than its 16 rows");
+        ASSERT_REFUSED_WITH(t.dst.table = NULL, TP_ERROR_ARGUMENT, "table of tiles is NULL");
+        ASSERT_REFUSED_WITH(t.dst.table_rows = 3, TP_ERROR_ARGUMENT, "3 rows of tiles");
+        ASSERT_REFUSED_WITH(t.dst = t.src, TP_ERROR_ARGUMENT, "overlap");
+        ASSERT_REFUSED_WITH(t.dst = tp_layout_row_major(tp_layout_host(table[11], 19)),
+                            TP_ERROR_ARGUMENT, "less than its 20 columns");
+        ASSERT_REFUSED_WITH(t.triangle = (tp_triangle)3, TP_ERROR_ARGUMENT, "triangle");
+        ASSERT_REFUSED_WITH(t.dst_type = TP_COMPLEX_FLOAT, TP_ERROR_ARGUMENT,
+                            "real type and a complex");
+        ASSERT_REFUSED_WITH(t.src_type = TP_FLOAT, TP_ERROR_ARGUMENT, "type has 4 bytes");
+        ASSERT_REFUSED_WITH(t.src_type = TP_UNTYPED, TP_ERROR_ARGUMENT, "need the source's type");
+        ASSERT_REFUSED_WITH((t.dst_type = TP_FLOAT, t.src.data[0] = (char *)t.src.data[0] + 4),
+                            TP_ERROR_ARGUMENT, "not aligned");
+
+        void *const kept = table[9];
+        table[9] = table[1];
+        assert_refused(&good, TP_ERROR_ARGUMENT, "tiles of the destination overlap");
+        table[9] = NULL;
+        assert_refused(&good, TP_ERROR_ARGUMENT, "tile (1, 2) of the destination is NULL");
+        assert_true(pair_is_untouched(&pair, SET));
+
+        table[9] = kept;
+        table[8] = NULL;
+        good.triangle = pair.pairing.triangle = TP_LOWER;
+        assert_true(run_natively(&good, DEVICES, &api, NATIVE_ASYNC) && pair_check(&pair, SET));
+        pair_close(&pair);
+    }
+}
+
+/* Two windows of one matrix are refused exactly when they share an element. */
+static void overlap_is_exact_in_every_layout(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    tp_queue *queue = queue_of(0, 0);
+    uint64_t seed = 5;
+    for (int round = 0; round < 100; round++) {
+        struct pair pair;
+        const struct pairing pairing = pairing_draw(&seed, 3000, 2, DEVICES);
+        assert_true(pair_open(&pair, &pairing) && pair_prepare(&pair, SET));
+        const tp_transfer whole = pair_transfer(&pair, SET);
+        for (int attempt = 0; attempt < 20; attempt++) {
+            tp_transfer t = {
+                .m = whole.m / 3 + 1, .n = whole.n / 3 + 1, .elem_size = whole.elem_size};
+            int64_t i[2], j[2];
+            for (int side = 0; side < 2; side++) {
+                i[side] = random_between(&seed, 0, whole.m - t.m);
+                j[side] = random_between(&seed, 0, whole.n - t.n);
+                *(side ? &t.dst : &t.src) =
+                    corner_of(whole.src, whole.m, whole.n, i[side], j[side]);
+            }
+            if (llabs(i[0] - i[1]) < t.m && llabs(j[0] - j[1]) < t.n)
+                assert_refused(&t, TP_ERROR_ARGUMENT, "overlap");
+            else
+                assert_ok(tp_transfer_run(&t, &queue, 1));
+        }
+        pair_close(&pair);
     }
 }
 
@@ -134,6 +223,8 @@ int main(int argc, char *argv[])
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(bad_transfers),
+        DEVICE_TEST(inconsistent_layouts),
+        DEVICE_TEST(overlap_is_exact_in_every_layout),
         DEVICE_TEST(bad_devices_and_sizes),
         DEVICE_TEST(unknown_environment_values),
         DEVICE_TEST(case_and_space_do_not_matter),

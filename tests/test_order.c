@@ -25,8 +25,8 @@ static bool share_a_byte(const tp_transfer *a, const tp_layout *in_a, const tp_t
 {
     for (int64_t x = 0; x < a->m * a->n; x++)
         for (int64_t y = 0; y < b->m * b->n; y++)
-            if ((char *)in_a->data[0] + x % a->m + x / a->m * in_a->ld ==
-                (char *)in_b->data[0] + y % b->m + y / b->m * in_b->ld)
+            if ((char *)in_a->data[0] + x % a->m + x / a->m * in_a->ld[0] ==
+                (char *)in_b->data[0] + y % b->m + y / b->m * in_b->ld[0])
                 return true;
     return false;
 }

@@ -83,7 +83,7 @@ static void async_copies_free_pageable_memory_on_return(void **state)
         struct trial trial;
         open_trial(&trial, (struct shape){MATRIX, .m = side, .n = side}, SET);
         const tp_handle handle = magma_api_call(&api, &trial.shape, SET, &trial.operands, true);
-        memset(trial.whole.start, 0, trial.whole.bytes);
+        memset(trial_whole(&trial)->start, 0, trial_whole(&trial)->bytes);
         assert_ok(tp_handle_wait(handle));
         assert_true(trial_check(&trial, SET));
 

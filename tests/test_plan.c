@@ -33,6 +33,13 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
     return lent;
 }
 
+static int32_t lend_no_table(void *self, struct tp_move **entries)
+{
+    (void)self;
+    (void)entries;
+    return 0;
+}
+
 struct problem {
     struct tp_item item;
     struct tp_plan_request request;
@@ -48,7 +55,7 @@ static tp_status plan_problem(struct problem *p, tp_memory host_memory, int work
                                           .worker_count = workers,
                                           .fuse = fuse,
                                           .ring_chunks = 4,
-                                          .lender = {.ring = lend_ring, .self = &p->chunks}};
+                                          .lender = {lend_ring, lend_no_table, &p->chunks}};
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
         p->item.transfer.src.data[d] = (void *)range_start(SRC_RANGE + d);
         p->item.transfer.dst.data[d] = (void *)range_start(DST_RANGE + d);
@@ -72,7 +79,7 @@ static uintptr_t address_of(const tp_layout *layout, int64_t elem_size, int64_t 
         row_block / layout->rows.parts * layout->rows.block + i % layout->rows.block;
     const int64_t col =
         col_block / layout->cols.parts * layout->cols.block + j % layout->cols.block;
-    return (uintptr_t)layout->data[part] + (uintptr_t)((row + col * layout->ld) * elem_size);
+    return (uintptr_t)layout->data[part] + (uintptr_t)((row + col * layout->ld[part]) * elem_size);
 }
 
 /* Memory in which each element holds the source address that it came from, or 0. */
@@ -241,7 +248,7 @@ static void random_plans_are_sound(void **state)
         /* Large elements make a few of them fill a ring. */
         static const int64_t sizes[] = {8, 24, 1024, 4096, 16384};
         struct problem p = {.chunks = (int)random_between(&seed, 0, 4)};
-        tp_transfer *t = &p.item.transfer;
+        tp_transfer drawn = {0}, *t = &drawn;
         t->elem_size = sizes[random_between(&seed, round % 8 ? 2 : 0, COUNT(sizes) - 1)];
         t->m = random_between(&seed, 1, 70);
         t->n = random_between(&seed, 1, 70);
@@ -249,6 +256,7 @@ static void random_plans_are_sound(void **state)
         t->nb = random_between(&seed, 8, 40);
         t->src = draw_layout(&seed, t->m);
         t->dst = draw_layout(&seed, t->op == TP_TRANSPOSE ? t->n : t->m);
+        tp_item_init(&p.item, t);
         if (round % 4 == 1) {
             p.item.grain[TP_ROWS] = random_between(&seed, 9, 70);
             p.item.grain[TP_COLS] = random_between(&seed, 9, 70);
@@ -273,7 +281,9 @@ static void random_plans_are_sound(void **state)
 static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
 {
     shape = shape_with_defaults(shape);
-    *p = (struct problem){.item.transfer = shape_transfer(&shape, SET, NULL, NULL), .chunks = 4};
+    const tp_transfer transfer = shape_transfer(&shape, SET, NULL, NULL);
+    *p = (struct problem){.chunks = 4};
+    tp_item_init(&p->item, &transfer);
     return plan_problem(p, shape.memory, shape.devices, fuse);
 }
 
@@ -314,6 +324,100 @@ static void fused_plans_follow_devices_not_tiles(void **state)
     assert_int_equal(p.plan.count, 1);
 }
 
+static tp_status plan_pairing(struct problem *p, struct pairing pairing)
+{
+    const struct matrix matrices[] = {pairing_matrix(&pairing, SET), pairing_matrix(&pairing, GET)};
+    const tp_transfer transfer = pairing_transfer(&pairing, SET, matrices);
+    *p = (struct problem){.chunks = 4};
+    tp_item_init(&p->item, &transfer);
+    const tp_memory host =
+        pairing.form[pairing.form[SET].memory == TP_MEMORY_DEVICE ? GET : SET].memory;
+    return plan_problem(p, host, pairing_devices(&pairing), true);
+}
+
+/* Each has 156 million tiles, and room is made for at most four times the plan's tasks. */
+static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
+{
+    (void)state;
+    enum { N = 100000, PIECES = 8LL * N * N / (16 * MIB) };
+    const struct form tiles = {TP_MEMORY_DEVICE, .storage = TP_TILED, .tile = {8, 8}};
+    const struct form grid = {TP_MEMORY_DEVICE, .cycle = {{8, 2}, {8, 2}}};
+    const struct form odd_grid = {TP_MEMORY_DEVICE, .cycle = {{8, 2, 1}, {8, 2}}, .before = {3, 5}};
+    const struct {
+        struct pairing pairing;
+        int32_t most_tasks;
+    } cases[] = {
+        {{N, N, {{TP_MEMORY_DEVICE}, tiles}}, 1},
+        {{N, N, {{TP_MEMORY_DEVICE}, tiles}, TP_TRANSPOSE, TP_UPPER}, 1},
+        {{N, N, {{TP_MEMORY_PINNED}, grid}}, 4},
+        {{N, N, {{TP_MEMORY_PINNED}, odd_grid}}, 2 * 16},
+        {{N, N, {{TP_MEMORY_PINNED}, grid}, .triangle = TP_LOWER}, 4 * 3 * TP_STAIRS},
+        {{N, N, {{TP_MEMORY_PINNED}, tiles}}, 2 * 4 * PIECES}, /* through scratch memory */
+        {{N, N, {{TP_MEMORY_PAGEABLE}, grid}}, 2 * 5 * PIECES},
+    };
+    for (size_t c = 0; c < COUNT(cases); c++) {
+        struct problem p;
+        assert_ok(plan_pairing(&p, cases[c].pairing));
+        assert_in_range(p.plan.count, 1, cases[c].most_tasks);
+        assert_in_range(p.plan.capacity, 1, 4 * p.plan.count);
+        tp_plan_release(&p.plan);
+    }
+
+    const struct matrix table = matrix_describe(
+        (struct form){TP_MEMORY_DEVICE, .storage = TP_TILE_TABLE, .tile = {8, 8}}, N, N, 8);
+    const tp_transfer to_table = {N, N, 8, .src = tp_layout_host(NULL, N), .dst = table.layout};
+    assert_fails(tp_transfer_check(&to_table), TP_ERROR_LIMIT, "more than 1048576 tiles");
+}
+
+/* Host devices would do anything anywhere, so this looks at the plans. */
+static void engines_get_only_what_they_can_do(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    for (int round = 0; round < 1500; round++) {
+        struct problem p;
+        const struct pairing pairing =
+            pairing_draw(&seed, random_scale(&seed, 1000, 50 * MIB), 100, DEVICES);
+        assert_ok(plan_pairing(&p, pairing));
+        uint64_t done = 0;
+        for (int32_t t = 0; t < p.plan.count; t++) {
+            const struct tp_task *task = &p.plan.tasks[t];
+            const uint64_t arithmetic = task->move.effects & TP_ARITHMETIC;
+            assert_false(arithmetic && (done || task->engine == TP_ENGINE_COPY));
+            done |= arithmetic;
+            if (task->slot == TP_NONE) {
+                assert_int_equal(done, tp_transfer_arithmetic(&p.item.transfer));
+                done = 0;
+            }
+            if (task->engine == TP_ENGINE_KERNEL && !p.item.transfer.src.table_rows &&
+                !p.item.transfer.dst.table_rows) {
+                assert_engine_reaches(&p, task, task->move.src);
+                assert_engine_reaches(&p, task, task->move.dst);
+            }
+        }
+        tp_plan_release(&p.plan);
+    }
+}
+
+static void narrower_type_crosses_the_link_when_staged(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 4; way++) {
+        const bool uploads = way % 2, narrows = way / 2;
+        struct pairing pairing = {
+            3000, 3000, .type = {narrows ? TP_DOUBLE : TP_FLOAT, narrows ? TP_FLOAT : TP_DOUBLE}};
+        pairing.form[uploads ? GET : SET].memory = TP_MEMORY_DEVICE;
+        struct problem p;
+        assert_ok(plan_pairing(&p, pairing));
+        int64_t crossed = 0;
+        for (int32_t t = 0; t < p.plan.count; t++)
+            if (p.plan.tasks[t].kind == TP_TASK_H2D || p.plan.tasks[t].kind == TP_TASK_D2H)
+                crossed += tp_move_bytes(&p.plan.tasks[t].move);
+        assert_int_equal(crossed, sizeof(float[3000][3000]));
+        tp_plan_release(&p.plan);
+    }
+}
+
 static void too_many_tasks_are_refused(void **state)
 {
     (void)state;
@@ -333,6 +437,9 @@ int main(void)
         cmocka_unit_test(random_plans_are_sound),
         cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
         cmocka_unit_test(fused_plans_follow_devices_not_tiles),
+        cmocka_unit_test(huge_matrices_of_tiny_tiles_have_small_plans),
+        cmocka_unit_test(engines_get_only_what_they_can_do),
+        cmocka_unit_test(narrower_type_crosses_the_link_when_staged),
         cmocka_unit_test(too_many_tasks_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -166,7 +166,7 @@ static void misuse_is_refused(void **state)
     assert_fails(tp_recording_launch(NULL, &queue, 1, NULL), TP_ERROR_ARGUMENT, "NULL");
     tp_recording_destroy(recording);
 
-    pair[1].src.ld = 1;
+    pair[1].src.ld[0] = 1;
     assert_fails(tp_transfer_submit_batch(pair, 2, &queue, 1, NULL), TP_ERROR_ARGUMENT,
                  "transfer 1: the source's leading dimension");
     assert_fails(tp_transfer_submit_batch(pair, TP_MAX_BATCH + 1, &queue, 1, NULL), TP_ERROR_LIMIT,

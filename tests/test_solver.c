@@ -5,17 +5,19 @@
 
 static const char *const policies[] = {"lws", "eager", "prio", "dmdas"};
 
-/* From the host's matrix or the devices' parts into tiles, and from those into the other one. */
-static void pass_through_tiles(uint64_t *seed, int round)
+/* From any layout into tiles, and from those into any other. */
+static void pass_through_tiles(uint64_t *seed)
 {
-    const tp_memory memory = (tp_memory)random_between(seed, 0, TP_MEMORY_DEVICE);
-    const struct shape shape = shape_draw(seed, (enum routine)(round % ROUTINES), memory,
-                                          random_scale(seed, 500, 6 * MIB), 3);
-    const enum direction direction = (enum direction)random_between(seed, SET, GET);
-    struct trial trial;
-    open_trial(&trial, shape, direction);
-    const tp_transfer whole = trial_transfer(&trial, direction);
+    struct pairing pairing = pairing_draw(seed, random_scale(seed, 500, 6 * MIB), 16, 3);
+    pairing.triangle = TP_WHOLE;
+    pairing.type[GET] = pairing.type[SET];
+    struct pair pair;
+    assert_true(pair_open(&pair, &pairing) && pair_prepare(&pair, SET));
+    const tp_transfer whole = pair_transfer(&pair, SET);
     const bool turns_first = random_between(seed, 0, 1);
+    const tp_op turn = whole.op == TP_COPY ? TP_TRANSPOSE : whole.op;
+    const tp_op first_op = turns_first ? turn : TP_COPY;
+    const tp_op second_op = turns_first == (whole.op != TP_COPY) ? TP_COPY : turn;
     const int64_t m = turns_first ? whole.n : whole.m, n = turns_first ? whole.m : whole.n;
     struct solver_matrix matrix;
     solver_matrix_open(&matrix,
@@ -25,30 +27,28 @@ static void pass_through_tiles(uint64_t *seed, int round)
     for (size_t t = 0; t < COUNT(nodes); t++)
         nodes[t] = (int[]){-1, STARPU_MAIN_RAM, farthest_node()}[random_between(seed, 0, 2)];
     matrix.grid.nodes = nodes;
+    matrix.grid.type = whole.src_type;
 
     tp_queue *fills[] = {queue_of(0, 0), queue_of(1, 0), queue_of(2, 0)}, *drains[DEVICES];
     tp_handle filled, drained;
-    assert_ok(tp_starpu_fill(&matrix.grid, turns_first ? TP_TRANSPOSE : TP_COPY, &whole.src, fills,
-                             3, &filled));
+    assert_ok(tp_starpu_fill(&matrix.grid, first_op, &whole.src, fills, 3, &filled));
     for (size_t t = 0; t < COUNT(nodes); t++)
         nodes[t] = random_between(seed, 0, 1) ? nodes[t] : farthest_node();
-    assert_ok(tp_starpu_drain(&matrix.grid,
-                              turns_first == (whole.op == TP_TRANSPOSE) ? TP_COPY : TP_TRANSPOSE,
-                              &whole.dst, drains, all_queues(drains), &drained));
+    assert_ok(
+        tp_starpu_drain(&matrix.grid, second_op, &whole.dst, drains, all_queues(drains), &drained));
     assert_ok(tp_handle_wait(drained));
     assert_ok(tp_handle_wait(filled));
-    if (!trial_check(&trial, direction))
-        fail_msg("%s %s %s", direction_names[direction], memory_names[memory],
-                 shape_describe(&shape).text);
+    if (!pair_check(&pair, SET))
+        fail_msg("%s", pairing_describe(&pairing).text);
     solver_matrix_close(&matrix);
-    trial_close(&trial);
+    pair_close(&pair);
 }
 
 static void run_drawn_cases(const char *policy, int cpus, uint64_t seed)
 {
     start_solver(policy, cpus);
     for (int round = 0; round < 18; round++)
-        pass_through_tiles(&seed, round);
+        pass_through_tiles(&seed);
     assert_exact((struct shape){TRANSPOSE_MGPU, .m = 900, .n = 700, .nb = 64, .devices = 2},
                  NATIVE);
 }

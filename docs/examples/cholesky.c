@@ -186,7 +186,7 @@ static double cholesky(double *A, int n, int nb, bool has_barriers, tp_queue *co
     const double start = starpu_timing_now();
     const struct solver solver = register_tiles(n, nb);
     const tp_starpu_grid grid = {
-        n, n, nb, nb, sizeof(double), solver.tiles, solver.nodes, solver.priorities};
+        n, n, nb, nb, sizeof(double), solver.tiles, solver.nodes, solver.priorities, TP_DOUBLE};
     const tp_layout matrix = tp_layout_host(A, n);
     tp_handle filled, drained;
 

@@ -40,6 +40,7 @@ TP_API tp_status tp_recording_launch(tp_recording *recording, tp_queue *const qu
 typedef struct tp_binding {
     int64_t m, n, elem_size;
     tp_layout from, to;
+    tp_triangle triangle; /**< Lets a table lack the tiles outside it. */
 } tp_binding;
 
 /** Points the transfers that lie within each `from` at the same place in its `to`. The bindings

@@ -29,6 +29,7 @@ typedef struct tp_starpu_grid {
      *  NULL or an entry negative, the tile's home, or else the node of the worker that moves it. */
     const int *nodes;
     const int *priorities; /**< Of the tasks; or NULL. */
+    tp_type type;          /**< Of both sides. Only TP_CONJ_TRANSPOSE needs it. */
 } tp_starpu_grid;
 
 /** grid = op(src). Each task writes its tile. `src` belongs to the call until the handle is done.

@@ -2,7 +2,8 @@
  * Dependencies on single tiles of a transfer, both ways: wait for one to arrive, or hold one back.
  *
  * Set tp_transfer::tiles. Tiles move in column-major order, and always on streams, whatever the
- * executor. Sizes and indices are those of the transfer's source.
+ * executor. Sizes and indices are those of the transfer's source. A tile that is wholly outside
+ * the transfer's triangle has always arrived.
  */
 #ifndef TILEPIPE_TILES_H
 #define TILEPIPE_TILES_H

@@ -5,8 +5,8 @@
  * them, and their later work starts after it. A device's tasks run on the first queue of that
  * device, so give one for each device that holds data; without one, the first queue stands in.
  *
- * Only the destination's elements are written, never the padding between its columns. Source and
- * destination must not share bytes. The description is copied, so it may be a temporary.
+ * Only the destination's elements are written, never the padding between its columns. A source and
+ * a destination that share bytes are refused. The description is copied, so it may be a temporary.
  */
 #ifndef TILEPIPE_TRANSFER_H
 #define TILEPIPE_TRANSFER_H
@@ -26,22 +26,46 @@ extern "C" {
 #define TP_MAX_TASKS (1 << 20)
 #define TP_MAX_BATCH (1 << 16)
 
-typedef enum tp_op { TP_COPY, TP_TRANSPOSE } tp_op;
+/** TP_CONJ_TRANSPOSE needs a type, and for a real one is TP_TRANSPOSE. */
+typedef enum tp_op { TP_COPY, TP_TRANSPOSE, TP_CONJ_TRANSPOSE } tp_op;
+
+/** The elements (i, j) of the source that move: all, those with i <= j, or those with i >= j. */
+typedef enum tp_triangle { TP_WHOLE, TP_UPPER, TP_LOWER } tp_triangle;
+
+/** Only conjugation and conversion need a type. Their matrices must be aligned as a float or a
+ *  double is; all others may lie anywhere. */
+typedef enum tp_type {
+    TP_UNTYPED,
+    TP_FLOAT,
+    TP_DOUBLE,
+    TP_COMPLEX_FLOAT,
+    TP_COMPLEX_DOUBLE
+} tp_type;
 
 typedef struct tp_transfer {
     int64_t m, n;      /**< The source is m by n. If either is 0, nothing moves. */
-    int64_t elem_size; /**< Bytes in one element; any positive number. */
+    int64_t elem_size; /**< Bytes in one element of the source. With a type it may be 0. */
     int64_t nb;        /**< Rows and columns of a task's tile, before fusing; 0 chooses. */
     tp_layout src, dst;
-    tp_op op; /**< Under TP_TRANSPOSE the destination is n by m. */
+    tp_op op; /**< Under a transpose the destination is n by m. */
+    tp_triangle triangle;
+    /** A destination of the other precision is rounded to nearest. Left out, it is as the source.
+     */
+    tp_type src_type, dst_type;
+    /** NULL, or a flag that is set to 1 if a real or imaginary part is too large for a float, and
+     * is never cleared. Infinity is too large, and NaN is not. Every element is still converted. A
+     * GPU writes the flag, so it must be in pinned memory, except for a tp_transfer_run() that is
+     *  not recorded. */
+    int *overflow;
     /** Lets each queue's tasks start after that queue's earlier work alone, which saves a few
      *  microseconds. The transfer still ends before the later work of all of them. */
     bool starts_per_queue;
     tp_tiles *tiles; /**< Through which single tiles are waited for or held back; or NULL. */
 } tp_transfer;
 
-/** Checks a transfer's sizes, cycles and leading dimensions, so that buffers can be sized from them
- *  without overflow. It ignores pointers and owners. The calls below check all this themselves. */
+/** Checks a transfer's sizes, types, cycles and leading dimensions, so that buffers can be sized
+ * from them without overflow. It ignores pointers and owners. The calls below check all this
+ * themselves. */
 TP_API tp_status tp_transfer_check(const tp_transfer *transfer);
 
 /** Runs the transfer, and returns when it and the queues' earlier work are done.
@@ -76,7 +100,7 @@ typedef enum tp_plan_format { TP_PLAN_TEXT, TP_PLAN_GRAPHVIZ } tp_plan_format;
 
 /** Prints the tasks and edges of a transfer, as if each device were a GPU with a queue and the
  *  host's memory were `host_memory`, pageable or pinned. It needs no device and ignores the
- *  layouts' pointers. A NULL `config` means that of tp_config_init(). */
+ *  layouts' pointers to elements. A NULL `config` means that of tp_config_init(). */
 TP_API tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *config,
                                         tp_memory host_memory, tp_plan_format format, FILE *out);
 

@@ -79,6 +79,19 @@ static tp_status current_gpu(int *gpu)
     return checked(cudaGetDevice(gpu), "asking for the current GPU");
 }
 
+static cudaError_t enable_peer_access(int gpu, int peer)
+{
+    int is_possible = 0;
+    const cudaError_t error =
+        gpu == peer ? cudaSuccess : cudaDeviceCanAccessPeer(&is_possible, gpu, peer);
+    return is_possible ? cudaDeviceEnablePeerAccess(peer, 0) : error;
+}
+
+static tp_status connect_gpus(int gpu, int peer)
+{
+    RETURN_VISITING(visit_relaxed(gpu), enable_peer_access(gpu, peer), "connecting two GPUs");
+}
+
 static tp_status allocate(int gpu, tp_memory memory, size_t bytes, void **pointer)
 {
     if (memory == TP_MEMORY_PINNED) {
@@ -268,7 +281,13 @@ static cudaError_t copy_in_calls(const struct tp_move *move, cudaStream_t stream
 
     cudaError_t error = cudaSuccess;
     for (int64_t c = 0; c < calls && error == cudaSuccess; c++) {
-        const struct tp_move part = tp_move_part(move, &grid, c);
+        struct tp_move part = tp_move_part(move, &grid, c);
+        if (move->effects & TP_MASKS) {
+            tp_move_clip(&part);
+            if (part.dim[0].count == 0)
+                continue;
+            tp_move_simplify(&part);
+        }
         error = copy_in_one_call(&part, stream);
     }
     return error;
@@ -304,6 +323,7 @@ static const struct tp_driver driver = {
     .prepare = prepare,
     .select = select_gpu,
     .current = current_gpu,
+    .connect = connect_gpus,
     .allocate = allocate,
     .release = release,
     .locate = locate,

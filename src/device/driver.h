@@ -47,6 +47,9 @@ struct tp_driver {
     tp_status (*prepare)(int gpu);
     tp_status (*select)(int gpu);
     tp_status (*current)(int *gpu);
+    /* Lets a GPU reach a peer's memory, if it can. Otherwise the driver stages their copies. NULL
+     * for host devices. */
+    tp_status (*connect)(int gpu, int peer);
 
     tp_status (*allocate)(int gpu, tp_memory memory, size_t bytes, void **pointer);
     tp_status (*release)(tp_memory memory, void *pointer);

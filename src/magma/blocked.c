@@ -12,7 +12,7 @@ static bool transposes(const struct tp_blocked *a)
 /* With one device any block size gives the same layout, so the transposed forms may leave it 0. */
 static tp_cycle cycle_of(const struct tp_blocked *a)
 {
-    return (tp_cycle){a->nb > 0 ? a->nb : 1, a->ngpu};
+    return (tp_cycle){.block = a->nb > 0 ? a->nb : 1, .parts = a->ngpu};
 }
 
 static int64_t least_ldda(const struct tp_blocked *a)
@@ -137,6 +137,6 @@ void magma_indices_1D_bcyclic(magma_int_t nb, magma_int_t ngpu, magma_int_t dev,
         magma_xerbla(__func__, bad_argument);
         return;
     }
-    *dj0 = (magma_int_t)tp_cycle_count((tp_cycle){nb, ngpu}, dev, j0);
-    *dj1 = (magma_int_t)tp_cycle_count((tp_cycle){nb, ngpu}, dev, j1);
+    *dj0 = (magma_int_t)tp_cycle_count((tp_cycle){.block = nb, .parts = ngpu}, dev, j0);
+    *dj1 = (magma_int_t)tp_cycle_count((tp_cycle){.block = nb, .parts = ngpu}, dev, j1);
 }

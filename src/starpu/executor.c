@@ -6,13 +6,13 @@
  * for a while, because idle workers spin, and pausing them would stop the application's tasks. */
 #include "src/starpu/executor.h"
 
+#include "graphs/store.h"
 #include "src/starpu/plan_tasks.h"
 #include "src/starpu/runtime.h"
 #include "src/starpu/tile_tasks.h"
 #include "src/thread.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -45,6 +45,13 @@ static struct tp_starpu_job *held; /* with no predecessor left */
 static int64_t unfinished_jobs, last_end_ns;
 static bool is_serving;
 
+static void free_job(struct tp_starpu_job *job)
+{
+    for (int i = 0; i < job->run.job.request.item_count; i++)
+        tp_tables_free(&job->items[i].transfer);
+    free(job);
+}
+
 static void finish(struct tp_starpu_run *run)
 {
     struct tp_starpu_job *job = (struct tp_starpu_job *)run;
@@ -68,7 +75,7 @@ static void finish(struct tp_starpu_run *run)
     if (held)
         pthread_cond_signal(&changed);
     pthread_mutex_unlock(&lock);
-    free(job);
+    free_job(job);
 }
 
 static void start(struct tp_starpu_job *job)
@@ -238,6 +245,17 @@ struct admission {
     bool is_due; /* nothing is before it in its queues */
 };
 
+static tp_status copy_items(struct tp_starpu_job *job, const struct tp_plan_request *from)
+{
+    struct tp_plan_request *request = &job->run.job.request;
+    request->items = job->items;
+    for (request->item_count = 0; request->item_count < from->item_count; request->item_count++) {
+        job->items[request->item_count] = from->items[request->item_count];
+        TP_TRY(tp_tables_copy(&job->items[request->item_count].transfer));
+    }
+    return TP_OK;
+}
+
 /* Puts a copy of the job in its queues. On success, call let_go() afterwards. */
 static tp_status admit(const struct tp_job *bound, struct admission *admission)
 {
@@ -250,7 +268,6 @@ static tp_status admit(const struct tp_job *bound, struct admission *admission)
     if (!job)
         return tp_fail_memory("a transfer");
     job->run.job = *bound;
-    job->run.job.request.items = memcpy(job->items, bound->request.items, item_bytes);
     job->run.job.loan_count = 0; /* it may end without ever being planned */
     job->run.job.plan.tasks = NULL;
     job->run.finished = finish;
@@ -258,13 +275,15 @@ static tp_status admit(const struct tp_job *bound, struct admission *admission)
     job->predecessors = 1;
 
     *admission = (struct admission){.job = job};
-    const tp_status status = take_seats(job, admission->tickets, &admission->is_due);
+    tp_status status = copy_items(job, &bound->request);
+    if (status == TP_OK)
+        status = take_seats(job, admission->tickets, &admission->is_due);
     if (status == TP_OK)
         return TP_OK;
     for (int q = 0; q < bound->queue_count; q++)
         if (job->seats[q].arrival)
             bound->context->driver->event_destroy(job->seats[q].arrival);
-    free(job);
+    free_job(job);
     return status;
 }
 

@@ -50,11 +50,12 @@ static tp_status check_matrix(starpu_data_handle_t handle, const struct request 
     const int64_t size = (int64_t)starpu_matrix_get_elemsize(handle);
     const int64_t m = tp_cut_extent(&request->cut.tiles, TP_ROWS, i),
                   n = tp_cut_extent(&request->cut.tiles, TP_COLS, j);
-    if (rows != m || cols != n || size != request->transfer.elem_size)
+    const int64_t wanted_size = tp_side_size(&request->transfer, TP_SRC);
+    if (rows != m || cols != n || size != wanted_size)
         return fail_at_tile(i, j,
                             "has %" PRId64 " x %" PRId64 " elements of %" PRId64
                             " bytes, not %" PRId64 " x %" PRId64 " of %" PRId64,
-                            rows, cols, size, m, n, request->transfer.elem_size);
+                            rows, cols, size, m, n, wanted_size);
     return TP_OK;
 }
 
@@ -103,7 +104,10 @@ static tp_status start(struct request *request, tp_queue *const queues[], int co
     TP_TRY(tp_job_open(&job, queues, count));
     if (tp_job_is_captured(&job) || tp_recorder_is_open(job.context))
         return tp_fail(TP_ERROR_CAPTURE, "a solver's tasks cannot be recorded or captured");
-    TP_TRY(tp_item_bind(&item, &request->transfer, job.context));
+    const enum tp_side grid_side = tp_starpu_grid_side(&request->cut);
+    TP_TRY(grid_side == TP_SIDES ? tp_item_bind(&item, &request->transfer, job.context)
+                                 : tp_item_bind_side(&item, &request->transfer,
+                                                     tp_other_side(grid_side), job.context));
     tp_job_assign(&job, &item, 1);
     TP_TRY(check_cut(&request->cut.tiles));
     if (!starpu_is_initialized())
@@ -122,16 +126,16 @@ static tp_status start_grid(const tp_starpu_grid *grid, enum tp_side side, tp_op
     if (!grid || !other || (!grid->tiles && grid->m > 0 && grid->n > 0))
         return tp_fail_null("the grid, its list of tiles or the layout");
     /* Each task replaces this with the place of its tile. */
-    static const char unknown;
-    const tp_layout tiles = tp_layout_host(&unknown, grid->m);
-    const bool is_turned = side == TP_DST && op == TP_TRANSPOSE;
+    const tp_layout tiles = tp_layout_host(NULL, grid->m);
+    const bool is_turned = side == TP_DST && op != TP_COPY;
     struct request request = {
         .transfer = {.m = is_turned ? grid->n : grid->m,
                      .n = is_turned ? grid->m : grid->n,
                      .elem_size = grid->elem_size,
                      .src = side == TP_SRC ? tiles : *other,
                      .dst = side == TP_DST ? tiles : *other,
-                     .op = op},
+                     .op = op,
+                     .src_type = grid->type},
         .cut = {side == TP_DST ? TP_TASK_FILL : TP_TASK_DRAIN,
                 {{grid->m, grid->n}, {grid->mb, grid->nb}}},
         .lists = {.nodes = grid->nodes, .priorities = grid->priorities},
@@ -161,8 +165,9 @@ static tp_status start_raw(const tp_transfer *transfer, const tp_starpu_tokens *
         return tp_fail_null("the transfer or the tokens");
     if (transfer->tiles)
         return tp_fail(TP_ERROR_ARGUMENT, "a transfer with tokens cannot have tiles too");
-    const enum tp_task_kind kind = tp_move_kind(transfer->op, transfer->src.owner[0] == TP_HOST,
-                                                transfer->dst.owner[0] == TP_HOST);
+    const enum tp_task_kind kind =
+        tp_move_kind(tp_transfer_crosses(transfer), transfer->src.owner[0] == TP_HOST,
+                     transfer->dst.owner[0] == TP_HOST);
     struct request request = {*transfer,
                               {kind, {{transfer->m, transfer->n}, {tokens->mb, tokens->nb}}},
                               {{tokens->src, tokens->dst}, .priorities = tokens->priorities}};

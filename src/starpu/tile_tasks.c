@@ -4,15 +4,12 @@
 static void narrow(struct tp_item *item, const struct tp_starpu_cut *cut,
                    const int64_t tile[TP_AXES])
 {
-    const bool is_turned = tp_side_is_turned(&item->transfer, tp_starpu_grid_side(cut));
-    int64_t end[TP_AXES];
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        const enum tp_axis own = is_turned ? TP_COLS - axis : axis;
-        item->first[axis] = tile[own] * cut->tiles.grain[own];
-        end[axis] = item->first[axis] + tp_cut_extent(&cut->tiles, own, tile[own]);
+        const enum tp_axis own = tp_side_axis(&item->transfer, tp_starpu_grid_side(cut), axis);
+        const int64_t first = tile[own] * cut->tiles.grain[own];
+        item->window[axis] =
+            (struct tp_interval){first, first + tp_cut_extent(&cut->tiles, own, tile[own])};
     }
-    item->transfer.m = end[TP_ROWS];
-    item->transfer.n = end[TP_COLS];
 }
 
 static int owner_of(const struct tp_job *job, const struct tp_place *place)
@@ -30,12 +27,15 @@ static tp_status point_at_tile(struct tp_item *item, const struct tp_job *job,
 {
     const enum tp_side side = tp_starpu_grid_side(cut);
     const size_t span = ((size_t)(matrix->ny - 1) * matrix->ld + matrix->nx) * matrix->elemsize;
+    if (tp_transfer_arithmetic(&item->transfer) &&
+        matrix->ptr % (uintptr_t)tp_type_real_size(item->transfer.src_type) != 0)
+        return tp_fail(TP_ERROR_ARGUMENT, "a tile of the grid is not aligned for its type");
     struct tp_place *place = &item->place[side][0];
     TP_TRY(job->context->driver->locate((const void *)matrix->ptr, span, place));
     const int64_t before = tile[TP_ROWS] * cut->tiles.grain[TP_ROWS] +
                            tile[TP_COLS] * cut->tiles.grain[TP_COLS] * (int64_t)matrix->ld;
     const uintptr_t origin = matrix->ptr - (uintptr_t)before * matrix->elemsize;
-    *(side == TP_SRC ? &item->transfer.src : &item->transfer.dst) =
+    *tp_side_layout_to_edit(&item->transfer, side) =
         tp_layout_device(owner_of(job, place), (const void *)origin, (int64_t)matrix->ld);
     return TP_OK;
 }

@@ -40,7 +40,8 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     const bool gains = has_several_tasks && !touches_pageable(plan) &&
                        plan->count <= MOST_CACHED_TASKS && plan->pieces > 1;
     /* Tables and tiles' events are not in the tasks, by which a graph is found again. */
-    const bool can_cache = job->request.item_count == 1 && !plan->has_tiles && !plan->lacks_staging;
+    const bool can_cache = job->request.item_count == 1 && plan->entries == 0 && !plan->has_tiles &&
+                           !plan->lacks_staging;
     *cached = NULL;
     if (tp_job_is_captured(job) || !can_cache || !(gains || is_graph_executor(job)))
         return TP_OK;

@@ -11,11 +11,11 @@ enum tp_cpu_tasks {
     TP_CPU_IN_GRAPH,  /* in the streams' order, whenever the graph being captured runs */
 };
 
-/* One piece, or one transfer's tasks with no edges, go in order on the workers' own streams. */
+/* One piece, or a few large tasks with no edges, go in order on the workers' own streams. */
 static inline bool tp_issue_needs_lanes(const struct tp_plan *plan)
 {
     return plan->has_tiles ||
-           (plan->pieces > 1 && (plan->count > plan->pieces || plan->has_several_items));
+           (plan->pieces > 1 && (plan->count > plan->pieces || plan->is_patchwork));
 }
 
 /* Issues after the present work of the workers' streams, and makes their later work wait. Under

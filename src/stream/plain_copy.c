@@ -1,5 +1,6 @@
 #include "src/stream/plain_copy.h"
 
+#include "graphs/overlap.h"
 #include "graphs/route.h"
 #include "graphs/tuning.h"
 #include "src/range.h"
@@ -11,24 +12,33 @@ static bool uses_plain_streams(const struct tp_settings *settings, enum tp_retur
             (settings->executor == TP_EXECUTOR_STARPU && when == TP_RETURN_HOST_FREE));
 }
 
+static bool is_one_array(const tp_layout *layout)
+{
+    return layout->rows.parts == 1 && layout->cols.parts == 1 && layout->storage == TP_STRIDED &&
+           !layout->is_row_major && !layout->is_sub;
+}
+
+/* Copies between two devices take the long way, which connects them. */
 static bool is_plain(const tp_transfer *transfer, int devices)
 {
-    return tp_transfer_check(transfer) == TP_OK && transfer->op == TP_COPY && !transfer->tiles &&
-           tp_layout_parts(&transfer->src) == 1 && tp_layout_parts(&transfer->dst) == 1 &&
-           (transfer->src.owner[0] != TP_HOST || transfer->dst.owner[0] != TP_HOST) &&
-           transfer->m > 0 && transfer->n > 0 &&
-           tp_transfer_check_parts(transfer, devices) == TP_OK;
+    if (!transfer || transfer->op != TP_COPY || transfer->triangle != TP_WHOLE || transfer->tiles ||
+        !is_one_array(&transfer->src) || !is_one_array(&transfer->dst))
+        return false;
+    const int src = transfer->src.owner[0], dst = transfer->dst.owner[0];
+    return (src == TP_HOST ? dst != TP_HOST : dst == TP_HOST || dst == src) &&
+           !tp_transfer_is_empty(transfer) && !tp_transfer_arithmetic(transfer) &&
+           tp_transfer_check_all(transfer, devices) == TP_OK;
 }
 
 static struct tp_move whole_move(const tp_transfer *transfer)
 {
-    const int64_t size = transfer->elem_size;
+    const int64_t size = tp_side_size(transfer, TP_SRC);
     const bool downloads = transfer->dst.owner[0] == TP_HOST;
     struct tp_move move = {
         .src = (uintptr_t)transfer->src.data[0],
         .dst = (uintptr_t)transfer->dst.data[0],
         .width = transfer->m * size,
-        .dim = {{transfer->n, transfer->src.ld * size, transfer->dst.ld * size},
+        .dim = {{transfer->n, transfer->src.ld[0] * size, transfer->dst.ld[0] * size, 0},
                 {.count = 1},
                 {.count = 1},
                 {.count = 1}},
@@ -49,13 +59,16 @@ static bool driver_stages_sooner(const struct tp_move *move)
 }
 
 /* Looks at the host's side only: the driver copies exactly whatever the other side really is. */
-static bool needs_no_staging(const tp_transfer *transfer, const struct tp_move *move,
-                             const struct tp_driver *driver, enum tp_return when, bool *pageable)
+static bool needs_no_staging(const struct tp_move *move, const struct tp_driver *driver,
+                             enum tp_return when, bool *pageable)
 {
-    const enum tp_side side = move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC;
+    const bool downloads = move->hints & TP_MOVE_DST_LEADS;
+    const struct tp_dim columns = move->dim[0];
+    const int64_t span =
+        (columns.count - 1) * (downloads ? columns.dst : columns.src) + move->width;
     struct tp_place place;
-    if (driver->locate(tp_side_layout(transfer, side)->data[0],
-                       (size_t)tp_part_span(transfer, side, 0), &place) != TP_OK)
+    if (driver->locate((const void *)(downloads ? move->dst : move->src), (size_t)span, &place) !=
+        TP_OK)
         return false;
     *pageable = place.memory == TP_MEMORY_PAGEABLE;
     return !*pageable ||
@@ -113,8 +126,7 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     const struct tp_driver *driver = queue->context->driver;
     const struct tp_move move = whole_move(transfer);
     bool pageable;
-    if (!tp_move_suits_copy_engine(&move) ||
-        !needs_no_staging(transfer, &move, driver, when, &pageable) ||
+    if (!tp_move_suits_copy_engine(&move) || !needs_no_staging(&move, driver, when, &pageable) ||
         !none_is_captured(queues, count))
         return false;
 

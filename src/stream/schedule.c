@@ -49,11 +49,11 @@ static void note_edges(const struct tp_schedule *schedule, int32_t index)
 }
 
 /* A piece takes a lane of its own so that the link has the next copy waiting while a kernel runs.
- * With several transfers, each direction has half of the lanes, and the link runs both ways. */
+ * In a patchwork, each direction has half of the lanes, and the link runs both ways. */
 static int take_lane(const struct tp_plan *plan, const struct tp_task *first, int taken[TP_SIDES])
 {
     const int lanes = plan->has_tiles ? TP_GATE_LANE : TP_LANES;
-    if (!plan->has_several_items)
+    if (!plan->is_patchwork)
         return needs_a_lane(first) ? taken[TP_SRC]++ % lanes : TP_MAIN_LANE;
     const int far_side = first->move.hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC;
     return far_side * (lanes / 2) + taken[far_side]++ % (lanes / 2);

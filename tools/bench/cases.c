@@ -22,6 +22,12 @@ enum category {
     STARPU_PINNED,
     STARPU_PAGEABLE,
     STARPU_OTHER,
+    TRIANGLE,
+    TILES_PINNED,
+    TILES_PAGEABLE,
+    LAYOUT_OTHER,
+    TRANSPOSE_ON_DEVICE,
+    TRANSPOSE_ON_CPU,
 };
 
 static const struct target targets[] = {
@@ -43,6 +49,12 @@ static const struct target targets[] = {
     [STARPU_PINNED] = {"starpu-pinned", 0, 0.92},
     [STARPU_PAGEABLE] = {"starpu-pageable", 2.5, 0.70},
     [STARPU_OTHER] = {"starpu-other", 0, 0},
+    [TRIANGLE] = {"layout-triangle", 1.85, 0},
+    [TILES_PINNED] = {"layout-pinned", 0, 0.95},
+    [TILES_PAGEABLE] = {"layout-pageable", 0, 0.80},
+    [LAYOUT_OTHER] = {"layout-other", 0, 0},
+    [TRANSPOSE_ON_DEVICE] = {"transpose-device", 1, 0},
+    [TRANSPOSE_ON_CPU] = {"transpose-cpu", 2, 0.70},
 };
 
 static bool is_large_row_cyclic(const struct shape *shape)
@@ -78,8 +90,43 @@ static enum category pinned_class(const struct shape *shape)
     return is_wide && shape_bytes(shape) >= 32 * MIB ? PINNED_WIDE : OTHER;
 }
 
+static bool is_lapack(const struct form *form)
+{
+    return form->memory != TP_MEMORY_DEVICE && form->storage == TP_STRIDED && !form->is_row_major &&
+           form->cycle[ROWS].parts <= 1 && form->cycle[COLS].parts <= 1;
+}
+
+static bool has_blocks_of_usual_size(const struct form *form)
+{
+    for (enum axis axis = ROWS; axis < AXES; axis++) {
+        const int64_t block =
+            form->storage == TP_STRIDED ? form->cycle[axis].block : form->tile[axis];
+        if (block < 128 || block > 512)
+            return false;
+    }
+    return true;
+}
+
+static enum category layout_class(const struct pairing *pairing)
+{
+    const struct form *host = &pairing->form[SET], *device = &pairing->form[GET];
+    const bool pinned = host->memory == TP_MEMORY_PINNED;
+    if (!is_lapack(host) || device->memory != TP_MEMORY_DEVICE || pairing->op != TP_COPY ||
+        pairing_type(pairing, GET) != pairing->type[SET] || pairing_bytes(pairing) < 200 * MIB)
+        return LAYOUT_OTHER;
+    if (pairing->triangle != TP_WHOLE)
+        return pinned ? TRIANGLE : LAYOUT_OTHER;
+    if (!has_blocks_of_usual_size(device))
+        return LAYOUT_OTHER;
+    return pinned ? TILES_PINNED : TILES_PAGEABLE;
+}
+
 const struct target *case_target(const struct bench_case *c, tp_executor executor)
 {
+    if (c->kind == LAYOUT)
+        return &targets[executor == TP_EXECUTOR_STARPU ? LAYOUT_OTHER : layout_class(&c->pairing)];
+    if (case_has_pairing(c))
+        return &targets[c->kind == CPU_TRANSPOSE ? TRANSPOSE_ON_CPU : TRANSPOSE_ON_DEVICE];
     const bool pinned = c->shape.memory == TP_MEMORY_PINNED;
     if (c->kind == OVERLAP)
         return &targets[pinned ? OVERLAP_PINNED : OVERLAP_PAGEABLE];
@@ -184,16 +231,96 @@ static const struct {
     {FULL, OVERLAP, {MATRIX, PAGEABLE, .m = 8192, .n = 8192, .nb = 256}},
 };
 
-_Static_assert(sizeof grid / sizeof *grid <= MOST_FIXED_CASES, "the grid has outgrown its list");
+#define DEVICE TP_MEMORY_DEVICE
+#define TILES(storage_, nb)                               \
+    {                                                     \
+        DEVICE, .storage = (storage_), .tile = { nb, nb } \
+    }
+#define CYCLIC(P, Q, nb)                            \
+    {                                               \
+        DEVICE, .cycle = { {nb, P, 0}, {nb, Q, 0} } \
+    }
+#define TRANSPOSED(m_, n_, where, type_)                                                          \
+    {                                                                                             \
+        m_, n_, .form = {{.memory = (where)}, {.memory = (where)}}, .op = TP_TRANSPOSE, .type = { \
+            type_                                                                                 \
+        }                                                                                         \
+    }
+
+static const struct {
+    int quick;
+    enum kind kind;
+    struct pairing pairing;
+} layout_grid[] = {
+    {QUICK,
+     LAYOUT,
+     {8192, 8192, .form = {{.memory = PINNED}, {.memory = DEVICE}}, .triangle = TP_LOWER}},
+    {FULL,
+     LAYOUT,
+     {8192, 8192, .form = {{PINNED, .pad = 3}, {.memory = DEVICE}}, .triangle = TP_UPPER}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PINNED}, TILES(TP_TILED, 128)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PINNED}, TILES(TP_TILED, 480)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PINNED}, TILES(TP_TILE_TABLE, 128)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PINNED}, TILES(TP_TILE_TABLE, 512)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PINNED}, CYCLIC(2, 2, 128)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PINNED}, CYCLIC(2, 2, 512)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PAGEABLE}, TILES(TP_TILED, 128)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PAGEABLE}, TILES(TP_TILED, 480)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PAGEABLE}, TILES(TP_TILE_TABLE, 256)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PAGEABLE}, CYCLIC(2, 2, 128)}}},
+    {FULL, LAYOUT, {8192, 8192, .form = {{.memory = PAGEABLE}, CYCLIC(2, 2, 512)}}},
+    {QUICK, LAYOUT, {2048, 2048, .form = {{.memory = PINNED}, CYCLIC(2, 2, 128)}}},
+    {FULL,
+     LAYOUT,
+     {4096, 4096, .form = {{.memory = PAGEABLE}, {.memory = DEVICE}}, .triangle = TP_LOWER}},
+    {FULL,
+     LAYOUT,
+     {4096, 4096, .form = {{.memory = PINNED}, {.memory = DEVICE}}, .type = {TP_DOUBLE, TP_FLOAT}}},
+    {FULL,
+     LAYOUT,
+     {4096, 4096, .form = {{.memory = PAGEABLE}, {.memory = DEVICE}},
+      .type = {TP_DOUBLE, TP_FLOAT}}},
+
+    {QUICK, DEVICE_TRANSPOSE, TRANSPOSED(4096, 4096, DEVICE, TP_FLOAT)},
+    {QUICK, DEVICE_TRANSPOSE, TRANSPOSED(1000, 1000, DEVICE, TP_DOUBLE)},
+    {FULL, DEVICE_TRANSPOSE, TRANSPOSED(5001, 7003, DEVICE, TP_FLOAT)},
+    {FULL, DEVICE_TRANSPOSE, TRANSPOSED(100, 130, DEVICE, TP_DOUBLE)},
+    {FULL, DEVICE_TRANSPOSE, TRANSPOSED(6144, 6144, DEVICE, TP_DOUBLE)},
+    {FULL, DEVICE_TRANSPOSE, TRANSPOSED(4099, 3001, DEVICE, TP_DOUBLE)},
+    {FULL, DEVICE_TRANSPOSE, TRANSPOSED(200000, 48, DEVICE, TP_DOUBLE)},
+    {FULL, DEVICE_TRANSPOSE, TRANSPOSED(3001, 3000, DEVICE, TP_COMPLEX_DOUBLE)},
+
+    {QUICK, CPU_TRANSPOSE, TRANSPOSED(1000, 1000, PAGEABLE, TP_DOUBLE)},
+    {FULL, CPU_TRANSPOSE, TRANSPOSED(1003, 1201, PAGEABLE, TP_FLOAT)},
+    {FULL, CPU_TRANSPOSE, TRANSPOSED(2048, 2048, PAGEABLE, TP_FLOAT)},
+    {FULL, CPU_TRANSPOSE, TRANSPOSED(4096, 4096, PAGEABLE, TP_DOUBLE)},
+    {FULL, CPU_TRANSPOSE, TRANSPOSED(5001, 2999, PAGEABLE, TP_DOUBLE)},
+    {FULL, CPU_TRANSPOSE, TRANSPOSED(2000, 1500, PAGEABLE, TP_COMPLEX_DOUBLE)},
+};
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+_Static_assert(COUNT(grid) + COUNT(layout_grid) <= MOST_FIXED_CASES,
+               "the grid has outgrown its list");
 
 int cases_list_fixed(struct bench_case cases[MOST_FIXED_CASES], bool quick)
 {
     int count = 0;
-    for (size_t g = 0; g < sizeof grid / sizeof *grid; g++)
+    for (size_t g = 0; g < COUNT(grid); g++)
         if (grid[g].quick || !quick)
             cases[count++] = (struct bench_case){grid[g].kind, shape_with_defaults(grid[g].shape),
-                                                 grid[g].shape.m == 0 ? g : 0};
+                                                 .variety = grid[g].shape.m == 0 ? g : 0};
+    for (size_t g = 0; g < COUNT(layout_grid); g++)
+        if (layout_grid[g].quick || !quick)
+            cases[count++] =
+                (struct bench_case){layout_grid[g].kind, .pairing = layout_grid[g].pairing};
     return count;
+}
+
+struct bench_case case_draw_layouts(uint64_t *state, int devices, int64_t most_bytes)
+{
+    const int64_t bytes = random_scale(state, MIB, most_bytes);
+    return (struct bench_case){LAYOUT, .pairing = pairing_draw(state, bytes, 32, devices)};
 }
 
 struct bench_case case_draw(uint64_t *state, int devices, int64_t most_bytes)

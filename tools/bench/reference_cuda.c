@@ -12,21 +12,21 @@ static bool floor_copy(struct magma_api *api, void *dst, const void *src, size_t
            cudaStreamSynchronize(stream) == cudaSuccess;
 }
 
-struct matrix {
+struct block {
     char *data;
     int ld;
 };
 
-static struct matrix corner(void *data, int64_t ld, int64_t i, int64_t j, int64_t elem_size)
+static struct block corner(void *data, int64_t ld, int64_t i, int64_t j, int64_t elem_size)
 {
-    return (struct matrix){(char *)data + (i + j * ld) * elem_size, (int)ld};
+    return (struct block){(char *)data + (i + j * ld) * elem_size, (int)ld};
 }
 
 static bool copy(const struct shape *shape, enum direction direction, int m, int n,
-                 struct matrix host, struct matrix device, magma_queue_t queue)
+                 struct block host, struct block device, magma_queue_t queue)
 {
-    const struct matrix src = direction == SET ? host : device;
-    const struct matrix dst = direction == SET ? device : host;
+    const struct block src = direction == SET ? host : device;
+    const struct block dst = direction == SET ? device : host;
     const int size = (int)shape->elem_size;
     cudaStream_t stream = magma_queue_get_cuda_stream(queue);
     if (shape->routine == VECTOR)
@@ -42,13 +42,12 @@ static bool copy(const struct shape *shape, enum direction direction, int m, int
              (const Type *)dst.data, dst.ld, (Type *)dst.data, dst.ld)
 
 /* The destination is m by n. */
-static bool transpose(const struct shape *shape, int m, int n, struct matrix src, struct matrix dst,
+static bool transpose(int64_t elem_size, int m, int n, struct block src, struct block dst,
                       magma_queue_t queue)
 {
-    const cublasStatus_t status = shape->elem_size == 4 ? GEAM(cublasSgeam, float, 1)
-                                  : shape->elem_size == 8
-                                      ? GEAM(cublasDgeam, double, 1)
-                                      : GEAM(cublasZgeam, cuDoubleComplex, 1, 0);
+    const cublasStatus_t status = elem_size == 4   ? GEAM(cublasSgeam, float, 1)
+                                  : elem_size == 8 ? GEAM(cublasDgeam, double, 1)
+                                                   : GEAM(cublasZgeam, cuDoubleComplex, 1, 0);
     return status == CUBLAS_STATUS_SUCCESS;
 }
 
@@ -68,20 +67,21 @@ static bool move_block(struct magma_api *api, const struct trial *trial, enum di
         return copy(s, direction, width, (int)s->n,
                     corner(trial->operands.A, s->lda, first, 0, s->elem_size),
                     corner(part, s->ldda, local, 0, s->elem_size), api->queues[device][0]);
-    const struct matrix panel = corner(trial->operands.A, s->lda, 0, first, s->elem_size);
+    const struct block panel = corner(trial->operands.A, s->lda, 0, first, s->elem_size);
     if (s->routine == COL_CYCLIC)
         return copy(s, direction, m, width, panel, corner(part, s->ldda, 0, local, s->elem_size),
                     api->queues[device][0]);
 
     const int64_t turn = k / s->devices % 2;
     magma_queue_t queue = api->queues[device][turn];
-    const struct matrix work =
+    const struct block work =
         corner(trial->operands.work[device], m, 0, turn * s->nb, s->elem_size);
-    const struct matrix rows = corner(part, s->ldda, local, 0, s->elem_size);
+    const struct block rows = corner(part, s->ldda, local, 0, s->elem_size);
     if (direction == SET)
         return copy(s, SET, m, width, panel, work, queue) &&
-               transpose(s, width, m, work, rows, queue);
-    return transpose(s, m, width, rows, work, queue) && copy(s, GET, m, width, panel, work, queue);
+               transpose(s->elem_size, width, m, work, rows, queue);
+    return transpose(s->elem_size, m, width, rows, work, queue) &&
+           copy(s, GET, m, width, panel, work, queue);
 }
 
 static bool baseline(struct magma_api *api, struct trial *trial, enum direction direction)
@@ -103,7 +103,38 @@ static bool baseline(struct magma_api *api, struct trial *trial, enum direction 
     return ok;
 }
 
-const struct reference cuda_reference = {
-    floor_copy,
-    baseline,
-    {[TRANSFER] = measure_transfer, [REPLAY] = measure_replay, [OVERLAP] = measure_overlap}};
+/* Through MAGMA's routine, as the baseline goes through cuBLAS's. Both wait in the same way. */
+static bool run_device_transpose(struct duel *duel, enum contender contender)
+{
+    const tp_transfer *t = &duel->transfer;
+    const struct block src = {t->src.data[0], (int)t->src.ld[0]},
+                       dst = {t->dst.data[0], (int)t->dst.ld[0]};
+    const int m = (int)t->m, n = (int)t->n;
+    magma_queue_t queue = duel->bench->tilepipe.queues[0][0];
+    bool ok = true;
+    if (contender == BASELINE)
+        ok = transpose(t->elem_size, n, m, src, dst, queue);
+    else if (t->elem_size == 4)
+        magmablas_stranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
+    else if (t->elem_size == 8)
+        magmablas_dtranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
+    else
+        magmablas_ztranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
+    return ok && cudaStreamSynchronize(magma_queue_get_cuda_stream(queue)) == cudaSuccess;
+}
+
+bool measure_device_transpose(struct bench *bench, const struct bench_case *c,
+                              struct result results[DIRECTIONS])
+{
+    struct duel duel = {.bench = bench, .has_baseline = true, .run = run_device_transpose};
+    return duel_measure(&duel, &c->pairing, results);
+}
+
+const struct reference cuda_reference = {floor_copy,
+                                         baseline,
+                                         {[TRANSFER] = measure_transfer,
+                                          [REPLAY] = measure_replay,
+                                          [OVERLAP] = measure_overlap,
+                                          [LAYOUT] = measure_layouts,
+                                          [DEVICE_TRANSPOSE] = measure_device_transpose,
+                                          [CPU_TRANSPOSE] = measure_cpu_transpose}};

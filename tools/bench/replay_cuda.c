@@ -77,8 +77,8 @@ static bool issue_baseline(void *argument)
     bool ok = true;
     for (const tp_transfer *t = field->transfers; ok && t < &field->transfers[REPLAY_TILES]; t++)
         ok = (field->direction == SET ? cublasSetMatrixAsync : cublasGetMatrixAsync)(
-                 field->side, field->side, sizeof(double), t->src.data[0], (int)t->src.ld,
-                 t->dst.data[0], (int)t->dst.ld, stream) == CUBLAS_STATUS_SUCCESS;
+                 field->side, field->side, sizeof(double), t->src.data[0], (int)t->src.ld[0],
+                 t->dst.data[0], (int)t->dst.ld[0], stream) == CUBLAS_STATUS_SUCCESS;
     return ok;
 }
 

@@ -11,7 +11,7 @@ void report_begin(struct report *report, const struct bench *bench, bool as_json
     tp_device_describe(NULL, 0, &device);
     const char *executor = tp_executor_name(context.executor);
     const char *interface = interface_names[bench->interface];
-    *report = (struct report){0};
+    *report = (struct report){.has_link = !context.host_devices};
     if (as_json) {
         report->document =
             json_pack("{s:s, s:s, s:s, s:s, s:i, s:[]}", "tilepipe", tp_version().tilepipe,
@@ -33,8 +33,7 @@ static double speed_against(const struct result *result, enum contender other)
 
 static const char *verdict(const struct target *target, const struct result *result)
 {
-    if (result->timing[BASELINE].median == 0 ||
-        (target->times_baseline == 0 && target->share_of_floor == 0))
+    if ((target->times_baseline == 0 && target->share_of_floor == 0))
         return NULL;
     const bool met =
         (target->times_baseline > 0 && speed_against(result, BASELINE) >= target->times_baseline) ||
@@ -70,13 +69,14 @@ static void print_row(const struct bench_case *c, const struct target *target,
            1e-9 * result->bytes / ours.median);
     print_ratio(speed_against(result, BASELINE));
     print_ratio(speed_against(result, REAL_MAGMA));
-    printf(" %5.0f%% %-5s %s ", 100 * speed_against(result, FLOOR), outcome ? outcome : "-",
-           memory_names[c->shape.memory]);
-    if (c->variety)
-        printf("%s, varied\n", routine_names[c->shape.routine]);
+    printf(" %5.0f%% %-5s ", 100 * speed_against(result, FLOOR), outcome ? outcome : "-");
+    if (case_has_pairing(c))
+        puts(pairing_describe(&c->pairing).text);
+    else if (c->variety)
+        printf("%s %s, varied\n", memory_names[c->shape.memory], routine_names[c->shape.routine]);
     else
-        puts(shape_describe(&c->shape).text);
-    if (c->kind != TRANSFER)
+        printf("%s %s\n", memory_names[c->shape.memory], shape_describe(&c->shape).text);
+    if (c->kind == REPLAY || c->kind == OVERLAP)
         print_alternatives(result);
     fflush(stdout);
 }
@@ -84,6 +84,8 @@ static void print_row(const struct bench_case *c, const struct target *target,
 static json_t *shape_json(const struct bench_case *c)
 {
     const struct shape *s = &c->shape;
+    if (case_has_pairing(c))
+        return json_pack("{s:s}", "options", pairing_describe(&c->pairing).text);
     if (c->variety)
         return json_null();
     return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:i}", "m", (json_int_t)s->m, "n",
@@ -110,7 +112,8 @@ static void report_row(struct report *report, const struct bench_case *c,
                        const struct target *target, const char *direction,
                        const struct result *result)
 {
-    const char *outcome = verdict(target, result);
+    const char *outcome =
+        report->has_link || c->kind == CPU_TRANSPOSE ? verdict(target, result) : NULL;
     report->rows += outcome != NULL;
     report->short_rows += outcome && outcome[0] == 's';
     if (!report->document) {
@@ -120,10 +123,12 @@ static void report_row(struct report *report, const struct bench_case *c,
     json_array_append_new(
         json_object_get(report->document, "results"),
         json_pack("{s:s, s:s, s:s, s:s, s:o, s:f, s:o, s:o*, s:s?}", "class", target->name,
-                  "routine", routine_names[c->shape.routine], "direction", direction, "memory",
-                  memory_names[c->shape.memory], "shape", shape_json(c), "bytes", result->bytes,
-                  "seconds", timings_json(result), "seconds_to_record",
-                  result->recording > 0 ? json_real(result->recording) : NULL, "target", outcome));
+                  "routine", case_has_pairing(c) ? "layouts" : routine_names[c->shape.routine],
+                  "direction", direction, "memory",
+                  memory_names[case_has_pairing(c) ? c->pairing.form[SET].memory : c->shape.memory],
+                  "shape", shape_json(c), "bytes", result->bytes, "seconds", timings_json(result),
+                  "seconds_to_record", result->recording > 0 ? json_real(result->recording) : NULL,
+                  "target", outcome));
 }
 
 void report_case(struct report *report, const struct bench_case *c, const struct target *target,

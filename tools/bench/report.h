@@ -9,6 +9,7 @@
 struct report {
     json_t *document; /* NULL for a table */
     int cases, rows, short_rows;
+    bool has_link; /* without one, only the CPU has a target */
 };
 
 void report_begin(struct report *report, const struct bench *bench, bool as_json);

@@ -2,6 +2,7 @@
 #include "tools/bench/reference.h"
 #include "tools/bench/report.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/pairing.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -14,19 +15,25 @@ static const char help[] =
     "  --json            print JSON, not a table\n"
     "  --only TEXT       only the classes whose name contains TEXT\n"
     "  --seed N          the seed of the drawn shapes (1)\n"
-    "  --draw N          how many shapes to draw (24, or 6 with --quick)\n"
+    "  --draw N          how many shapes to draw (24, or 6 with --quick), and a third as many "
+    "pairs\n"
+    "                    of layouts\n"
     "  --no-grid         only the drawn shapes\n"
     "  --interface NAME  magma (default), magma-async, native or native-async\n"
-    "  --magma FILE      also time the real libmagma.so at FILE\n";
+    "  --magma FILE      also time the real libmagma.so at FILE\n"
+    "\nOr time one transfer, there and back:\n"
+    "  -m ROWS, -n COLS  its size (2048 x 2048)\n";
 
-/* The most devices in a case. */
-enum { GRID_DEVICES = 3 };
+/* The most devices in one of MAGMA's shapes, and in any case. */
+enum { SHAPE_DEVICES = 3, GRID_DEVICES = 4 };
 
 struct request {
     bool quick, json, no_grid, help;
     const char *only, *magma;
     int64_t seed, draw;
     int interface;
+    struct pairing pairing;
+    bool has_pairing;
 };
 
 static bool parse_request(int argc, char *argv[], struct request *request)
@@ -41,16 +48,25 @@ static bool parse_request(int argc, char *argv[], struct request *request)
         {"interface", required_argument, NULL, 'i'},
         {"magma", required_argument, NULL, 'M'},
         {"help", no_argument, NULL, 'h'},
+        PAIRING_OPTIONS,
         {0},
     };
-    *request = (struct request){.only = "", .seed = 1, .draw = -1, .interface = MAGMA};
+    *request = (struct request){
+        .only = "", .seed = 1, .draw = -1, .interface = MAGMA, .pairing = usual_pairing};
     bool ok = true;
-    for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    for (int option; ok && (option = getopt_long(argc, argv, "m:n:h", options, NULL)) != -1;) {
         request->quick |= option == 'q';
         request->json |= option == 'j';
         request->no_grid |= option == 'g';
         request->help |= option == 'h';
-        if (option == 'o')
+        request->has_pairing |= option == 'm' || option == 'n' || is_pairing_option(option);
+        if (is_pairing_option(option))
+            ok = parse_pairing_option(&request->pairing, option, optarg);
+        else if (option == 'm')
+            ok = parse_number("-m", optarg, 1, INT64_MAX, &request->pairing.m);
+        else if (option == 'n')
+            ok = parse_number("-n", optarg, 1, INT64_MAX, &request->pairing.n);
+        else if (option == 'o')
             request->only = optarg;
         else if (option == 'M')
             request->magma = optarg;
@@ -79,9 +95,10 @@ static bool ensure_enough_devices(tp_context_info *context)
         return false;
     if (context->devices >= GRID_DEVICES)
         return true;
-    char devices[64] = "host:3";
+    char devices[64] = "host:4";
     if (!context->host_devices)
-        snprintf(devices, sizeof devices, "cuda:%d,%d,%d", first.gpu, last.gpu, first.gpu);
+        snprintf(devices, sizeof devices, "cuda:%d,%d,%d,%d", first.gpu, last.gpu, first.gpu,
+                 last.gpu);
     tp_finalize();
     setenv("TILEPIPE_DEVICES", devices, 1);
     return tp_context_describe(NULL, context) == TP_OK;
@@ -96,8 +113,11 @@ static bool host_floor(struct magma_api *api, void *dst, const void *src, size_t
 
 static const struct reference *reference_for(const tp_context_info *context)
 {
-    static const struct reference host_reference = {.floor = host_floor,
-                                                    .measure = {[TRANSFER] = measure_transfer}};
+    static const struct reference host_reference = {
+        .floor = host_floor,
+        .measure = {[TRANSFER] = measure_transfer,
+                    [LAYOUT] = measure_layouts,
+                    [CPU_TRANSPOSE] = measure_cpu_transpose}};
 #ifdef MAGMA_HAVE_CUDA
     if (!context->host_devices)
         return &cuda_reference;
@@ -106,21 +126,48 @@ static const struct reference *reference_for(const tp_context_info *context)
     return &host_reference;
 }
 
+/* The cases of a run: the fixed ones, then drawn shapes, then drawn layouts. */
+struct programme {
+    struct bench_case fixed[MOST_FIXED_CASES];
+    int fixed_end, shapes_end, total;
+    int64_t most_bytes;
+    uint64_t state;
+};
+
+static void arrange(struct programme *programme, const struct request *request)
+{
+    const int draws = request->has_pairing ? 0 : (int)request->draw;
+    programme->fixed[0] = (struct bench_case){LAYOUT, .pairing = request->pairing};
+    programme->fixed_end = request->has_pairing || request->no_grid
+                               ? request->has_pairing
+                               : cases_list_fixed(programme->fixed, request->quick);
+    programme->shapes_end = programme->fixed_end + draws;
+    programme->total = programme->shapes_end + draws / 3;
+    programme->most_bytes = (request->quick ? INT64_C(64) : INT64_C(256)) << 20;
+    programme->state = (uint64_t)request->seed;
+}
+
+static struct bench_case next_case(struct programme *programme, int i)
+{
+    if (i < programme->fixed_end)
+        return programme->fixed[i];
+    if (i < programme->shapes_end)
+        return case_draw(&programme->state, SHAPE_DEVICES, programme->most_bytes);
+    return case_draw_layouts(&programme->state, GRID_DEVICES, programme->most_bytes);
+}
+
 static bool run_cases(const struct request *request, struct bench *bench, tp_executor executor)
 {
-    struct bench_case fixed[MOST_FIXED_CASES];
-    const int fixed_count = request->no_grid ? 0 : cases_list_fixed(fixed, request->quick);
-    const int total = fixed_count + (int)request->draw;
-    const int64_t most_bytes = (request->quick ? INT64_C(64) : INT64_C(256)) << 20;
+    struct programme programme;
+    arrange(&programme, request);
+    const int total = programme.total;
     const bool shows_progress = isatty(STDERR_FILENO);
-    uint64_t state = (uint64_t)request->seed;
     struct report report;
     report_begin(&report, bench, request->json);
 
     bool ok = true;
     for (int i = 0; ok && i < total; i++) {
-        const struct bench_case c =
-            i < fixed_count ? fixed[i] : case_draw(&state, GRID_DEVICES, most_bytes);
+        const struct bench_case c = next_case(&programme, i);
         const struct target *target = case_target(&c, executor);
         measure_fn *measure = bench->reference->measure[c.kind];
         if (!measure || !strstr(target->name, request->only))
@@ -134,7 +181,9 @@ static bool run_cases(const struct request *request, struct bench *bench, tp_exe
         if (ok)
             report_case(&report, &c, target, results);
         else
-            fprintf(stderr, "tilepipe: failed on %s\n", shape_describe(&c.shape).text);
+            fprintf(stderr, "tilepipe: failed on %s\n",
+                    (case_has_pairing(&c) ? pairing_describe(&c.pairing) : shape_describe(&c.shape))
+                        .text);
     }
     if (ok && report.cases == 0) {
         fputs("tilepipe: no case was selected\n", stderr);
@@ -150,12 +199,14 @@ int command_bench(int argc, char *argv[])
     if (!parse_request(argc, argv, &request))
         return EXIT_USAGE;
     if (request.help) {
-        fputs(help, stdout);
+        printf("%s%s", help, pairing_help);
         return EXIT_SUCCESS;
     }
     tp_context_info context;
     if (!ensure_enough_devices(&context))
         return fail_with_library_error();
+    if (!has_devices_for(&request.pairing))
+        return EXIT_FAILURE;
     if (request.magma && context.host_devices) {
         fputs("tilepipe: --magma needs a GPU\n", stderr);
         return EXIT_USAGE;

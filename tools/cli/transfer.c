@@ -1,6 +1,7 @@
 /* The commands that take one transfer, described by options. */
 #include "tools/bench/contest.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/pairing.h"
 #include "tools/trace/trace.h"
 
 #include <errno.h>
@@ -10,16 +11,18 @@
 #include <unistd.h>
 
 static const char transfer_help[] =
-    "  --routine NAME    matrix (default), vector, transpose, transpose-mgpu, col-cyclic or\n"
-    "                    row-cyclic\n"
-    "  --direction NAME  set (default) or get\n"
-    "  --memory NAME     where the whole matrix is: pageable (default), pinned or device\n"
-    "  -m ROWS, -n COLS  its size (2048 x 2048; a vector has n elements)\n"
+    "  -m ROWS, -n COLS  the matrix's size (2048 x 2048; a vector has n elements)\n"
+    "  --direction NAME  set (default), or get for the way back\n"
     "  --nb N            the block size (256)\n"
     "  --elem-size N     bytes in an element (8)\n"
+    "\nFor one of MAGMA's routines:\n"
+    "  --routine NAME    matrix (default), vector, transpose, transpose-mgpu, col-cyclic or\n"
+    "                    row-cyclic\n"
+    "  --memory NAME     where the whole matrix is: pageable (default), pinned or device\n"
     "  --devices N       devices that share the matrix (1)\n"
     "  --lda N           leading dimension, or increment, of the whole matrix (the least)\n"
-    "  --ldda N          the same for the devices' parts\n";
+    "  --ldda N          the same for the devices' parts\n"
+    "\nOr for any two layouts:\n";
 
 enum {
     ROUTINE = 256,
@@ -38,6 +41,8 @@ enum {
 
 struct request {
     struct shape shape;
+    struct pairing pairing; /* that of the shape, unless it is given by layouts */
+    bool has_routine, has_layouts;
     int direction;
     int interface;
     bool graphviz;
@@ -51,6 +56,9 @@ static bool parse_option(struct request *request, int option)
     int64_t number = 0;
     int choice = 0;
     bool ok;
+    request->has_routine |= option == ROUTINE || option == MEMORY || option == DEVICES ||
+                            option == LDA || option == LDDA;
+    request->has_layouts |= is_pairing_option(option);
     switch (option) {
     case ROUTINE:
         ok = parse_choice("--routine", optarg, routine_names, ROUTINES, &choice);
@@ -91,7 +99,7 @@ static bool parse_option(struct request *request, int option)
         request->out = optarg;
         return true;
     default:
-        return false;
+        return is_pairing_option(option) && parse_pairing_option(&request->pairing, option, optarg);
     }
 }
 
@@ -106,6 +114,30 @@ static bool settle_shape(struct shape *shape)
         fputs("tilepipe: a vector has one row; give its length with -n\n", stderr);
     else if (shape_is_plain(shape) && shape->devices > 1)
         fputs("tilepipe: --devices needs a cyclic or transposed --routine\n", stderr);
+    else
+        return true;
+    return false;
+}
+
+static bool settle(struct request *request)
+{
+    struct pairing *pairing = &request->pairing;
+    const int64_t elem_size = request->shape.elem_size;
+    if (!settle_shape(&request->shape))
+        return false;
+    if (!request->has_layouts) {
+        *pairing = shape_pairing(&request->shape);
+        return true;
+    }
+    pairing->m = request->shape.m;
+    pairing->n = request->shape.n;
+    pairing->nb = request->shape.nb;
+    pairing->elem_size = elem_size;
+    if (request->has_routine || request->interface <= MAGMA_ASYNC)
+        fputs("tilepipe: the options for MAGMA's routines and those for layouts do not mix\n",
+              stderr);
+    else if (elem_size != 0 && elem_size != pairing_elem_size(pairing, SET))
+        fputs("tilepipe: --elem-size disagrees with --type\n", stderr);
     else
         return true;
     return false;
@@ -133,36 +165,47 @@ static int parse_request(int argc, char *argv[], struct extras own, struct reque
         {"lda", required_argument, NULL, LDA},
         {"ldda", required_argument, NULL, LDDA},
         {"help", no_argument, NULL, 'h'},
+        PAIRING_OPTIONS,
         own.options[0],
         own.options[1],
         {0},
     };
     *request = (struct request){.shape = {.m = -1, .n = 2048, .guard = 256},
+                                .pairing = usual_pairing,
                                 .interface = NATIVE,
                                 .repeat = 5,
                                 .out = "tilepipe-trace"};
     for (int option; (option = getopt_long(argc, argv, own.takes_program ? "+m:n:h" : "m:n:h",
                                            options, NULL)) != -1;) {
         if (option == 'h') {
-            printf("Usage: tilepipe %s [OPTION]...\n\n%s%s", argv[0], transfer_help, own.help);
+            printf("Usage: tilepipe %s [OPTION]...\n\n%s%s%s", argv[0], own.help, transfer_help,
+                   pairing_help);
             return EXIT_SUCCESS;
         }
         if (!parse_option(request, option))
             return EXIT_USAGE;
     }
-    return (own.takes_program || has_no_operands(argc, argv)) && settle_shape(&request->shape)
-               ? PROCEED
-               : EXIT_USAGE;
+    return (own.takes_program || has_no_operands(argc, argv)) && settle(request) ? PROCEED
+                                                                                 : EXIT_USAGE;
+}
+
+static tp_transfer bare_transfer(const struct request *request)
+{
+    const struct pairing *pairing = &request->pairing;
+    const struct matrix matrices[DIRECTIONS] = {pairing_matrix(pairing, SET),
+                                                pairing_matrix(pairing, GET)};
+    return pairing_transfer(pairing, (enum direction)request->direction, matrices);
 }
 
 static tp_status print_plan(const struct request *request, FILE *out)
 {
-    const struct shape *shape = &request->shape;
-    const tp_transfer transfer =
-        shape_transfer(shape, (enum direction)request->direction, NULL, NULL);
-    return tp_transfer_print_plan(
-        &transfer, NULL, shape->memory == TP_MEMORY_DEVICE ? TP_MEMORY_PINNED : shape->memory,
-        request->graphviz ? TP_PLAN_GRAPHVIZ : TP_PLAN_TEXT, out);
+    const tp_transfer transfer = bare_transfer(request);
+    const struct form *forms = request->pairing.form;
+    const bool is_pageable =
+        forms[SET].memory == TP_MEMORY_PAGEABLE || forms[GET].memory == TP_MEMORY_PAGEABLE;
+    return tp_transfer_print_plan(&transfer, NULL,
+                                  is_pageable ? TP_MEMORY_PAGEABLE : TP_MEMORY_PINNED,
+                                  request->graphviz ? TP_PLAN_GRAPHVIZ : TP_PLAN_TEXT, out);
 }
 
 int command_plan(int argc, char *argv[])
@@ -176,51 +219,57 @@ int command_plan(int argc, char *argv[])
     return print_plan(&request, stdout) == TP_OK ? EXIT_SUCCESS : fail_with_library_error();
 }
 
-/* The library's own checks, before any buffer is sized from the shape. */
 static bool can_run(const struct request *request)
 {
-    const struct shape *shape = &request->shape;
-    const tp_transfer transfer =
-        shape_transfer(shape, (enum direction)request->direction, NULL, NULL);
-    tp_context_info context;
-    if (tp_transfer_check(&transfer) != TP_OK || tp_context_describe(NULL, &context) != TP_OK)
-        fail_with_library_error();
-    else if (shape->devices > context.devices)
-        fprintf(stderr, "tilepipe: --devices is %d, but TILEPIPE_DEVICES gives only %d\n",
-                shape->devices, context.devices);
-    else if (request->interface <= MAGMA_ASYNC && !magma_api_covers(shape))
-        fputs("tilepipe: MAGMA has no routine for these sizes; use --interface native\n", stderr);
-    else
+    const tp_transfer transfer = bare_transfer(request);
+    if (!succeeded(tp_transfer_check(&transfer)) || !has_devices_for(&request->pairing))
+        return false;
+    if (request->interface > MAGMA_ASYNC || magma_api_covers(&request->shape))
         return true;
+    fputs("tilepipe: MAGMA has no routine for these sizes; use --interface native\n", stderr);
     return false;
+}
+
+static bool run_once(const struct request *request, struct magma_api *api, struct trial *trial,
+                     double *seconds)
+{
+    const enum direction direction = (enum direction)request->direction;
+    const enum interface interface = (enum interface)request->interface;
+    const tp_transfer transfer = pair_transfer(&trial->pair, direction);
+    const int devices = pairing_devices(&request->pairing);
+    const double start = seconds_now();
+    const bool ok = request->has_layouts ? run_natively(&transfer, devices, api, interface)
+                                         : trial_run(trial, api, interface, direction);
+    *seconds = seconds_now() - start;
+    return ok && trial_check(trial, direction);
 }
 
 static bool run_and_report(const struct request *request, struct magma_api *api,
                            struct trial *trial)
 {
-    const enum direction direction = (enum direction)request->direction;
-    double first = 0, best = 0;
-    if (!trial_prepare(trial, direction))
+    double first, best;
+    if (!trial_prepare(trial, (enum direction)request->direction) ||
+        !run_once(request, api, trial, &first))
         return false;
-    for (int64_t r = 0; r < request->repeat; r++) {
-        const double start = seconds_now();
-        if (!trial_run(trial, api, (enum interface)request->interface, direction))
+    best = first;
+    for (int64_t r = 1; r < request->repeat; r++) {
+        double seconds;
+        if (!run_once(request, api, trial, &seconds))
             return false;
-        const double seconds = seconds_now() - start;
-        first = r == 0 ? seconds : first;
-        best = r == 0 || seconds < best ? seconds : best;
-        if (!trial_check(trial, direction))
-            return false;
+        best = seconds < best ? seconds : best;
     }
     tp_context_info context = {0};
     tp_device_info device = {0};
     tp_context_describe(NULL, &context);
     tp_device_describe(NULL, 0, &device);
-    printf("%s %s %s\n  on %s, %s executor: verified; %.2f GB/s, %.3f ms (best of %d; first %.3f "
-           "ms)\n",
-           direction_names[direction], memory_names[trial->shape.memory],
-           shape_describe(&trial->shape).text, device.name, tp_executor_name(context.executor),
-           1e-9 * (double)shape_bytes(&trial->shape) / best, 1e3 * best, (int)request->repeat,
+    printf("%s ", direction_names[request->direction]);
+    if (request->has_layouts)
+        puts(pairing_describe(&request->pairing).text);
+    else
+        printf("%s %s\n", memory_names[trial->shape.memory], shape_describe(&trial->shape).text);
+    printf("  on %s, %s executor: verified; %.2f GB/s, %.3f ms (best of %d; first %.3f ms)\n",
+           device.name, tp_executor_name(context.executor),
+           1e-9 * (double)pairing_bytes(&request->pairing) / best, 1e3 * best, (int)request->repeat,
            1e3 * first);
     return true;
 }
@@ -231,8 +280,10 @@ static int run_transfer(void *argument)
     struct magma_api api;
     if (!can_run(request) || !magma_api_open(&api, NULL))
         return EXIT_FAILURE;
-    struct trial trial;
-    const bool ok = trial_open(&trial, &request->shape) && run_and_report(request, &api, &trial);
+    struct trial trial = {0};
+    const bool ok = (request->has_layouts ? pair_open(&trial.pair, &request->pairing)
+                                          : trial_open(&trial, &request->shape)) &&
+                    run_and_report(request, &api, &trial);
     trial_close(&trial);
     magma_api_close(&api);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

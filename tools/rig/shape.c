@@ -5,12 +5,10 @@
 
 const char *const routine_names[ROUTINES] = {"matrix",         "vector",     "transpose",
                                              "transpose-mgpu", "col-cyclic", "row-cyclic"};
-const char *const direction_names[DIRECTIONS] = {"set", "get"};
-const char *const memory_names[TP_MEMORY_DEVICE + 1] = {"pageable", "pinned", "device"};
 
 static int64_t share(const struct shape *shape, int device, int64_t size)
 {
-    return tp_cycle_count((tp_cycle){shape->nb, shape->devices}, device, size);
+    return tp_cycle_count((tp_cycle){.block = shape->nb, .parts = shape->devices}, device, size);
 }
 
 int64_t shape_part_rows(const struct shape *shape, int device)
@@ -42,6 +40,22 @@ struct shape shape_with_defaults(struct shape shape)
     return shape;
 }
 
+struct pairing shape_pairing(const struct shape *shape)
+{
+    struct pairing pairing = {
+        .m = shape->m,
+        .n = shape->n,
+        .form = {{shape->memory, .ld = shape->lda, .guard = shape->guard},
+                 {TP_MEMORY_DEVICE, .ld = shape->ldda, .guard = shape->guard}},
+        .op = shape_transposes(shape) ? TP_TRANSPOSE : TP_COPY,
+        .elem_size = shape->elem_size,
+        .nb = shape->nb,
+    };
+    pairing.form[GET].cycle[shape->routine == COL_CYCLIC ? COLS : ROWS] =
+        (tp_cycle){.block = shape->nb, .parts = shape->devices};
+    return pairing;
+}
+
 tp_transfer shape_transfer(const struct shape *shape, enum direction direction, const void *A,
                            void *const parts[])
 {
@@ -60,9 +74,9 @@ tp_transfer shape_transfer(const struct shape *shape, enum direction direction, 
                          .dst = direction == SET ? spread : whole};
 }
 
-struct shape_text shape_describe(const struct shape *shape)
+struct text shape_describe(const struct shape *shape)
 {
-    struct shape_text description;
+    struct text description;
     char blocks[48] = "";
     if (!shape_is_plain(shape))
         snprintf(blocks, sizeof blocks, " nb=%" PRId64 " devices=%d", shape->nb, shape->devices);
@@ -71,26 +85,6 @@ struct shape_text shape_describe(const struct shape *shape)
              routine_names[shape->routine], shape->m, shape->n, shape->elem_size, shape->lda,
              shape->ldda, blocks);
     return description;
-}
-
-/* SplitMix64. */
-uint64_t random_next(uint64_t *state)
-{
-    uint64_t z = *state += UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-    return z ^ z >> 31;
-}
-
-int64_t random_between(uint64_t *state, int64_t least, int64_t most)
-{
-    return least + (int64_t)(random_next(state) % (uint64_t)(most - least + 1));
-}
-
-int64_t random_scale(uint64_t *state, int64_t least, int64_t most)
-{
-    const double fraction = (double)random_between(state, 0, 1 << 20) / (1 << 20);
-    return llround((double)least * pow((double)most / (double)least, fraction));
 }
 
 static int64_t pad(uint64_t *state, int64_t rows)

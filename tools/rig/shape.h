@@ -2,14 +2,11 @@
 #ifndef RIG_SHAPE_H
 #define RIG_SHAPE_H
 
-#include <tilepipe/tilepipe.h>
+#include "tools/rig/pairing.h"
 
 enum routine { MATRIX, VECTOR, TRANSPOSE, TRANSPOSE_MGPU, COL_CYCLIC, ROW_CYCLIC, ROUTINES };
-enum direction { SET, GET, DIRECTIONS };
 
 extern const char *const routine_names[ROUTINES];
-extern const char *const direction_names[DIRECTIONS];
-extern const char *const memory_names[TP_MEMORY_DEVICE + 1];
 
 struct shape {
     enum routine routine;
@@ -48,18 +45,9 @@ struct shape shape_with_defaults(struct shape shape);
 tp_transfer shape_transfer(const struct shape *shape, enum direction direction, const void *A,
                            void *const parts[]);
 
-struct shape_text {
-    char text[160];
-};
+struct pairing shape_pairing(const struct shape *shape);
 
-struct shape_text shape_describe(const struct shape *shape);
-
-/* A seeded stream of random numbers. */
-uint64_t random_next(uint64_t *state);
-int64_t random_between(uint64_t *state, int64_t least, int64_t most);
-
-/* As likely to fall between 1 and 10 as between 100 and 1000. */
-int64_t random_scale(uint64_t *state, int64_t least, int64_t most);
+struct text shape_describe(const struct shape *shape);
 
 /* A shape of about `bytes` bytes with odd sizes and, more often than not, padding. */
 struct shape shape_draw(uint64_t *state, enum routine routine, tp_memory memory, int64_t bytes,

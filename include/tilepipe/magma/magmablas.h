@@ -15,8 +15,15 @@
  * other queue is read. With pageable memory, or under the StarPU executor, the host's matrix is
  * free on return.
  *
- * Each routine has an _async twin, which returns at once, even for pageable memory. Both matrices
+ * Each of those has an _async twin, which returns at once, even for pageable memory. Both matrices
  * belong to the transfer until its handle is done.
+ *
+ * The other routines work within the queue's device, in its order, on an m by n source that must
+ * not overlap the destination. magmablas_?transpose and _transpose_conj transpose it.
+ * magmablas_?lacpy copies it, or with MagmaUpper or MagmaLower only that triangle. magmablas_?lag2?
+ * convert it, and magmablas_?lat2? one triangle of a square. They set *info to minus the position
+ * of a bad argument, to a MAGMA_ERR_ code, or else to 0. Conversions to single block, and set it to
+ * 1 if a real or imaginary part overflows; in a recording, `info` must be in pinned memory.
  */
 #ifndef MAGMABLAS_H
 #define MAGMABLAS_H
@@ -24,7 +31,9 @@
 #include "magma_copy.h"
 #include "magmablas_c.h"
 #include "magmablas_d.h"
+#include "magmablas_ds.h"
 #include "magmablas_s.h"
 #include "magmablas_z.h"
+#include "magmablas_zc.h"
 
 #endif

@@ -101,6 +101,16 @@ TP_API tp_handle magma_cgetmatrix_1D_row_bcyclic_async(magma_int_t ngpu, magma_i
                                                        magma_int_t ldda, magmaFloatComplex *hA,
                                                        magma_int_t lda, magma_queue_t queues[]);
 
+TP_API void magmablas_ctranspose(magma_int_t m, magma_int_t n, const magmaFloatComplex *src,
+                                 magma_int_t ldsrc, magmaFloatComplex *dst, magma_int_t lddst,
+                                 magma_queue_t queue);
+TP_API void magmablas_ctranspose_conj(magma_int_t m, magma_int_t n, const magmaFloatComplex *src,
+                                      magma_int_t ldsrc, magmaFloatComplex *dst, magma_int_t lddst,
+                                      magma_queue_t queue);
+TP_API void magmablas_clacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n,
+                             const magmaFloatComplex *src, magma_int_t ldsrc,
+                             magmaFloatComplex *dst, magma_int_t lddst, magma_queue_t queue);
+
 #ifdef __cplusplus
 }
 #endif

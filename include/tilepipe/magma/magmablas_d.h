@@ -96,6 +96,12 @@ TP_API tp_handle magma_dgetmatrix_1D_row_bcyclic_async(magma_int_t ngpu, magma_i
                                                        double *hA, magma_int_t lda,
                                                        magma_queue_t queues[]);
 
+TP_API void magmablas_dtranspose(magma_int_t m, magma_int_t n, const double *src, magma_int_t ldsrc,
+                                 double *dst, magma_int_t lddst, magma_queue_t queue);
+TP_API void magmablas_dlacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const double *src,
+                             magma_int_t ldsrc, double *dst, magma_int_t lddst,
+                             magma_queue_t queue);
+
 #ifdef __cplusplus
 }
 #endif

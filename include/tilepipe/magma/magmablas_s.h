@@ -96,6 +96,11 @@ TP_API tp_handle magma_sgetmatrix_1D_row_bcyclic_async(magma_int_t ngpu, magma_i
                                                        float *hA, magma_int_t lda,
                                                        magma_queue_t queues[]);
 
+TP_API void magmablas_stranspose(magma_int_t m, magma_int_t n, const float *src, magma_int_t ldsrc,
+                                 float *dst, magma_int_t lddst, magma_queue_t queue);
+TP_API void magmablas_slacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const float *src,
+                             magma_int_t ldsrc, float *dst, magma_int_t lddst, magma_queue_t queue);
+
 #ifdef __cplusplus
 }
 #endif

@@ -102,6 +102,16 @@ TP_API tp_handle magma_zgetmatrix_1D_row_bcyclic_async(magma_int_t ngpu, magma_i
                                                        magma_int_t ldda, magmaDoubleComplex *hA,
                                                        magma_int_t lda, magma_queue_t queues[]);
 
+TP_API void magmablas_ztranspose(magma_int_t m, magma_int_t n, const magmaDoubleComplex *src,
+                                 magma_int_t ldsrc, magmaDoubleComplex *dst, magma_int_t lddst,
+                                 magma_queue_t queue);
+TP_API void magmablas_ztranspose_conj(magma_int_t m, magma_int_t n, const magmaDoubleComplex *src,
+                                      magma_int_t ldsrc, magmaDoubleComplex *dst, magma_int_t lddst,
+                                      magma_queue_t queue);
+TP_API void magmablas_zlacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n,
+                             const magmaDoubleComplex *src, magma_int_t ldsrc,
+                             magmaDoubleComplex *dst, magma_int_t lddst, magma_queue_t queue);
+
 #ifdef __cplusplus
 }
 #endif

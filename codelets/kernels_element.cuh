@@ -1,0 +1,102 @@
+// What a kernel does to each element. Part of kernels.cu.
+#ifndef TP_CODELETS_KERNELS_ELEMENT_CUH
+#define TP_CODELETS_KERNELS_ELEMENT_CUH
+
+#include "graphs/move.h"
+
+#include <cfloat>
+
+// A complex number that is aligned only as its parts are.
+template <typename Word> struct Pair {
+    Word first, second;
+};
+
+// Each kind of element is read as `From`, made into `To`, and written.
+template <typename Word> struct Verbatim {
+    using From = Word;
+    using To = Word;
+
+    static __device__ To make(From word, uint64_t, bool &)
+    {
+        return word;
+    }
+};
+
+template <typename A, typename B> struct Real {
+    using From = A;
+    using To = B;
+
+    static __device__ To make(From x, uint64_t, bool &overflows)
+    {
+        if constexpr (sizeof(To) < sizeof(From))
+            overflows |= fabs(x) > FLT_MAX;
+        return static_cast<To>(x);
+    }
+};
+
+template <typename Part, bool IsAligned> struct alignas(sizeof(Part) * (IsAligned ? 2 : 1)) Number {
+    Part real, imaginary;
+};
+
+// By its bit, since arithmetic may not keep a NaN as it is.
+__device__ inline float negated(float x)
+{
+    return __uint_as_float(__float_as_uint(x) ^ 1U << 31);
+}
+
+__device__ inline double negated(double x)
+{
+    return __longlong_as_double(__double_as_longlong(x) ^ INT64_MIN);
+}
+
+template <typename A, typename B, bool IsAligned> struct Complex {
+    using From = Number<A, IsAligned>;
+    using To = Number<B, IsAligned>;
+
+    static __device__ To make(From z, uint64_t effects, bool &overflows)
+    {
+        const B imaginary = Real<A, B>::make(z.imaginary, effects, overflows);
+        return {Real<A, B>::make(z.real, effects, overflows),
+                effects & TP_CONJUGATES ? negated(imaginary) : imaginary};
+    }
+};
+
+template <typename... Elements> struct List {
+};
+
+// In the order of kind_of().
+using Kinds =
+    List<Verbatim<uint8_t>, Verbatim<uint16_t>, Verbatim<uint32_t>, Verbatim<uint2>,
+         Verbatim<uint4>, Real<double, float>, Real<float, double>, Complex<double, float, true>,
+         Complex<float, double, true>, Complex<float, float, true>, Complex<double, double, true>,
+         Complex<double, float, false>, Complex<float, double, false>, Complex<float, float, false>,
+         Complex<double, double, false>>;
+
+enum { WORD_KINDS = 5, FIRST_COMPLEX = 7, COMPLEX_KINDS = 4, KINDS = 15 };
+
+// Without arithmetic, that is the widest word that a move can be made of, as a power of two.
+__host__ __device__ inline int kind_of(const tp_move &move)
+{
+    const uint64_t src_bits = tp_move_alignment_bits(&move, false);
+    const uint64_t dst_bits = tp_move_alignment_bits(&move, true);
+    if (!(move.effects & TP_ARITHMETIC)) {
+        int log_word = 0;
+        while (log_word < WORD_KINDS - 1 && !((src_bits | dst_bits) >> log_word & 1))
+            log_word++;
+        return log_word;
+    }
+    const uint64_t width = move.width, dst_width = tp_move_dst_width(&move);
+    const int pair = width > dst_width ? 0 : width < dst_width ? 1 : width == 8 ? 2 : 3;
+    if (width + dst_width == sizeof(double) + sizeof(float))
+        return WORD_KINDS + pair;
+    const bool is_aligned = (src_bits & (width - 1) | dst_bits & (dst_width - 1)) == 0;
+    return FIRST_COMPLEX + (is_aligned ? 0 : COMPLEX_KINDS) + pair;
+}
+
+// The bytes of the source that one thread takes.
+__host__ __device__ inline uint64_t word_of(const tp_move &move, int kind)
+{
+    return kind < WORD_KINDS ? 1U << kind : move.width;
+}
+
+#endif
