@@ -39,10 +39,14 @@ static inline bool narrow(float *dst, const double *src, int64_t count)
     return overflows;
 }
 
-static inline void widen(double *dst, const float *src, int64_t count)
+static inline void widen(double *dst, const float *src, int64_t count, bool shares_src)
 {
+    for (int64_t at = 0; at < count * (int64_t)sizeof *src; at += LINE)
+        __builtin_prefetch((const char *)src + at + PREFETCH_BYTES, 0, 2);
     for (int64_t r = 0; r < count; r++)
         dst[r] = src[r];
+    for (int64_t at = 0; shares_src && at < count * (int64_t)sizeof *src; at += LINE)
+        demote((const char *)src + at);
 }
 
 static inline void conjugate(union batch *batch, int64_t count, int64_t width)
@@ -78,7 +82,8 @@ static inline void compute_batch(char *dst, const char *src, const struct tp_mov
     }
     const int64_t reals = dim.count * tp_min(width, dst_width) / (int64_t)sizeof(float);
     if (move->effects & TP_WIDENS)
-        widen(result.doubles, (const void *)src, reals);
+        widen(result.doubles, (const void *)src, reals,
+              move->hints & TP_MOVE_SHARES_SRC && dim.src == width);
     if (move->effects & TP_NARROWS && narrow(result.floats, (const void *)src, reals) &&
         move->overflow)
         __atomic_store_n(move->overflow, 1, __ATOMIC_RELAXED);

@@ -14,8 +14,9 @@ constexpr int WARP = 32;
 constexpr int64_t LINK_BLOCKS = 128;
 constexpr int64_t LOCAL_BLOCKS = 1 << 16;
 
-// In a short table, up to this many blocks share an entry.
-constexpr int64_t MOST_SHARES = 16;
+// In a short table, blocks share an entry until there are this many, or each has this little.
+constexpr int64_t LOCAL_TABLE_BLOCKS = 2048;
+constexpr int64_t LEAST_SHARE_BYTES = 2048;
 
 // Thinner matrices leave most of a tile empty, and do as well in the copy kernel.
 constexpr int64_t LEAST_TILE_SIDE = 8;
@@ -243,7 +244,8 @@ cudaError_t launch_copy(tp_move move, int kind, cudaStream_t stream)
 cudaError_t launch_table(tp_move move, cudaStream_t stream)
 {
     uint32_t entries = tp_move_runs(&move);
-    uint32_t shares = tp_clamp(LINK_BLOCKS / entries, 1, MOST_SHARES);
+    uint32_t shares = tp_clamp(tp_min(most_blocks(move), LOCAL_TABLE_BLOCKS) / entries, 1,
+                               tp_ceil_div(move.width, LEAST_SHARE_BYTES));
     void *arguments[] = {&move.src, &entries, &shares};
     return launch(reinterpret_cast<const void *>(table_kernel), move, int64_t{entries} * shares,
                   arguments, stream);

@@ -1,7 +1,7 @@
 #include "graphs/binding.h"
 
 #include "graphs/status.h"
-#include "graphs/store.h"
+#include "graphs/survey.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,8 +48,12 @@ static tp_status check_binding(const tp_binding *binding, int devices)
     const tp_transfer copy = as_copy(binding);
     TP_TRY(tp_transfer_check(&copy));
     TP_TRY(check_same_shape(&binding->from, &binding->to));
-    TP_TRY(tp_stores_check(&copy, TP_SRC, devices));
-    return tp_stores_check(&copy, TP_DST, devices);
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
+        struct tp_survey survey;
+        TP_TRY(tp_survey_side(&survey, &copy, side, devices));
+        tp_survey_release(&survey);
+    }
+    return TP_OK;
 }
 
 struct binder {

@@ -30,15 +30,8 @@ static struct tp_route located_route(const struct tp_member *member)
     return route;
 }
 
-static bool make_room(struct tp_bundler *bundler, int64_t members, int hops)
+static bool make_room(struct tp_bundler *bundler, int64_t members)
 {
-    const struct tp_lender *lender = &bundler->request->lender;
-    if (!bundler->has_asked_for_table)
-        bundler->spare_entries = lender->table(lender->self, &bundler->table);
-    bundler->has_asked_for_table = true;
-    if (bundler->spare_entries < members * hops)
-        return false;
-
     if (bundler->count + members > bundler->capacity) {
         const int64_t capacity =
             tp_max(2 * (bundler->count + members), bundler->request->item_count);
@@ -48,7 +41,7 @@ static bool make_room(struct tp_bundler *bundler, int64_t members, int hops)
         bundler->members = room;
         bundler->capacity = (int32_t)capacity;
     }
-    bundler->spare_entries -= members * hops;
+
     return true;
 }
 
@@ -58,6 +51,7 @@ bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
     const struct tp_plan_request *request = bundler->request;
     const int64_t elements = tp_region_elements(region), size = tp_side_size(transfer, TP_SRC);
     if (elements * size > TP_BUNDLED_BYTES || size > TP_LEAST_ENTRY_BYTES ||
+        !request->lender.table(request->lender.self, 0) ||
         !tp_route_choose_kernel(route, region, transfer, request, bundler->rings))
         return false;
 
@@ -68,7 +62,7 @@ bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
     if (!is_whole)
         grid = tp_region_grid(region, transfer, route->far_side, entry_bytes / size);
     const int64_t members = is_whole ? 1 : tp_grid_cells(&grid);
-    if (!make_room(bundler, members, route->hops))
+    if (!make_room(bundler, members))
         return false;
     for (int64_t m = 0; m < members; m++)
         bundler->members[bundler->count++] = (struct tp_member){
@@ -91,25 +85,44 @@ static int64_t room_for(const struct tp_member *member)
     return tp_ceil_div(bytes_of(member), TP_LINK_LINE) * TP_LINK_LINE;
 }
 
-/* How many of the members from `first` on go its way and fit in one slot. */
-static int32_t count_fitting(const struct tp_bundler *bundler, int32_t first, int64_t slot_bytes)
+/* How many of the members from `first` on go its way, and fit in one slot and one table. */
+static int32_t count_fitting(const struct tp_bundler *bundler, int32_t first,
+                             const struct tp_route *route)
 {
     const int way = bundler->members[first].way;
+    int64_t room = route->piece_elements;
     int32_t count = 0;
-    for (int32_t m = first; m < bundler->count; m++) {
+    for (int32_t m = first; m < bundler->count && (count + 1) * route->hops <= TP_MOST_ENTRIES;
+         m++) {
         if (bundler->members[m].way != way)
             continue;
-        slot_bytes -= room_for(&bundler->members[m]);
-        if (slot_bytes < 0)
+        room -= room_for(&bundler->members[m]);
+        if (room < 0)
             break;
         count++;
     }
     return count;
 }
 
+/* Gives a member its move on each hop, `stride` apart. */
+static void place(struct tp_member *member, const struct tp_route *route, const uintptr_t slots[],
+                  struct tp_move moves[], int32_t stride)
+{
+    const struct tp_view view[TP_SIDES] = {
+        tp_region_view(&member->region, member->transfer, TP_SRC),
+        tp_region_view(&member->region, member->transfer, TP_DST)};
+    for (int h = 0; h < route->hops; h++) {
+        const struct tp_passage passage =
+            tp_route_passage(route, h, member->transfer, &member->region, view, slots);
+        moves[h * stride] = tp_region_move(&member->region, member->transfer, &passage);
+    }
+    member->way = TP_NONE;
+}
+
 /* Adds one piece, which starts with member `first`. Its route has at most one slot. */
 static tp_status add_piece(const struct tp_bundler *bundler, struct tp_plan *plan, int32_t first)
 {
+    const struct tp_lender *lender = &bundler->request->lender;
     struct tp_member *member = &bundler->members[first];
     const int way = member->way;
     struct tp_route route = located_route(member);
@@ -118,25 +131,29 @@ static tp_status add_piece(const struct tp_bundler *bundler, struct tp_plan *pla
     struct tp_chain chain = {0};
     TP_TRY(tp_route_add_chain(&route, plan, &chain));
 
-    const int32_t count = count_fitting(bundler, first, route.piece_elements);
-    struct tp_move *entries = &bundler->table[plan->entries];
+    const int32_t count =
+        lender->table(lender->self, 0) ? count_fitting(bundler, first, &route) : 1;
+    struct tp_move *entries = count > 1 ? lender->table(lender->self, route.hops * count) : NULL;
+    if (!entries) {
+        struct tp_move moves[TP_MAX_HOPS];
+        place(member, &route, chain.slots, moves, 1);
+        for (int h = 0; h < route.hops; h++) {
+            chain.tasks[h].move = moves[h];
+            chain.tasks[h].region = member->region;
+        }
+        return TP_OK;
+    }
     int64_t bytes = 0;
     for (int32_t e = 0; e < count; e++) {
         while (member->way != way)
             member++;
-        const struct tp_view view[TP_SIDES] = {
-            tp_region_view(&member->region, member->transfer, TP_SRC),
-            tp_region_view(&member->region, member->transfer, TP_DST)};
-        for (int h = 0; h < route.hops; h++)
-            entries[h * count + e] =
-                tp_route_move(&route, h, member->transfer, &member->region, view, chain.slots);
+        place(member, &route, chain.slots, &entries[e], count);
         bytes += bytes_of(member);
         chain.slots[0] += (uintptr_t)room_for(member);
-        member->way = TP_NONE;
     }
     for (int h = 0; h < route.hops; h++)
         chain.tasks[h].move = tp_move_of_table(&entries[h * count], count, bytes);
-    plan->entries += route.hops * count;
+    plan->has_tables = true;
     return TP_OK;
 }
 

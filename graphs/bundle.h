@@ -10,9 +10,6 @@ struct tp_bundler {
     const struct tp_plan_request *request;
     struct tp_rings *rings;
 
-    bool has_asked_for_table;
-    struct tp_move *table;
-    int64_t spare_entries;
     struct tp_member *members;
     int32_t count, capacity;
 };

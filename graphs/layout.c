@@ -144,56 +144,60 @@ int tp_part_at(const tp_transfer *transfer, enum tp_side side, const int64_t ind
     return part;
 }
 
-static struct tp_spot spot_in_tile(const tp_transfer *transfer, enum tp_side side, int part,
-                                   const int64_t local[TP_AXES])
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const enum tp_axis inner = tp_inner_axis(transfer, side), outer = tp_other_axis(inner);
-    const struct tp_ruler along = tp_ruler_of(transfer, side, inner);
-    const int64_t across = tp_ruler_of(transfer, side, outer).tile;
-    const int64_t size = tp_side_size(transfer, side), ld = layout->ld[part];
-    int64_t tile[TP_AXES];
-    tile[inner] = local[inner] / along.tile;
-    tile[outer] = local[outer] / across;
+/* One of a layout's own axes, and a place along it. */
+struct along {
+    int64_t local, tile_size, whole;
+    int64_t tile, step, tile_step; /* found out here */
+};
 
-    struct tp_spot spot = {.pointer = &layout->data[part]};
-    spot.step[inner] = size;
+static void step_through_tiles(const tp_layout *layout, int64_t ld, struct along *inner,
+                               struct along *outer)
+{
+    inner->tile = inner->local / inner->tile_size;
+    outer->tile = outer->local / outer->tile_size;
+    inner->local -= inner->tile * inner->tile_size;
+    outer->local -= outer->tile * outer->tile_size;
     if (layout->storage == TP_TILED) {
-        spot.step[outer] = size * along.tile;
-        spot.tile_step[inner] = spot.step[outer] * across;
-        spot.tile_step[outer] = spot.tile_step[inner] * tp_ceil_div(ld, along.tile);
-    } else {
-        spot.step[outer] =
-            size * (ld > 0 ? ld : tp_min(along.tile, along.whole - tile[inner] * along.tile));
-        if (layout->table) /* a plan that is only printed may have none */
-            spot.pointer =
-                &layout->table[tile[tp_side_axis(transfer, side, TP_ROWS)] +
-                               tile[tp_side_axis(transfer, side, TP_COLS)] * layout->table_rows];
+        outer->step = inner->step * inner->tile_size;
+        inner->tile_step = outer->step * outer->tile_size;
+        outer->tile_step = inner->tile_step * tp_ceil_div(ld, inner->tile_size);
+    } else if (ld == 0) {
+        outer->step =
+            inner->step * tp_min(inner->tile_size, inner->whole - inner->tile * inner->tile_size);
     }
-    const int64_t offset =
-        tile[inner] * spot.tile_step[inner] + local[inner] % along.tile * spot.step[inner] +
-        tile[outer] * spot.tile_step[outer] + local[outer] % across * spot.step[outer];
-    spot.address = (uintptr_t)*spot.pointer + (uintptr_t)offset;
-    return spot;
 }
 
-struct tp_spot tp_spot_in_part(const tp_transfer *transfer, enum tp_side side, int part,
-                               const int64_t local[TP_AXES])
+void tp_spot_in_part(struct tp_spot *spot, const tp_transfer *transfer, enum tp_side side, int part,
+                     const int64_t local[TP_AXES])
 {
     const tp_layout *layout = tp_side_layout(transfer, side);
+    const enum tp_axis down = tp_side_axis(transfer, side, TP_ROWS), across = tp_other_axis(down);
+    const int64_t size[TP_AXES] = {transfer->m, transfer->n};
+    struct along rows = {local[down], layout->mb, .whole = layout->is_sub ? layout->m : size[down]};
+    struct along cols = {local[across], layout->nb,
+                         .whole = layout->is_sub ? layout->n : size[across]};
+    struct along *inner = layout->is_row_major ? &cols : &rows,
+                 *outer = layout->is_row_major ? &rows : &cols;
+    inner->step = tp_side_size(transfer, side);
+    outer->step = inner->step * layout->ld[part];
     if (layout->storage != TP_STRIDED)
-        return spot_in_tile(transfer, side, part, local);
-    const int64_t size = tp_side_size(transfer, side), pitch = size * layout->ld[part];
-    const bool by_columns = tp_inner_axis(transfer, side) == TP_ROWS;
-    const int64_t down = by_columns ? size : pitch, across = by_columns ? pitch : size;
-    const int64_t offset = local[TP_ROWS] * down + local[TP_COLS] * across;
-    return (struct tp_spot){.address = (uintptr_t)layout->data[part] + (uintptr_t)offset,
-                            .step = {down, across},
-                            .pointer = &layout->data[part]};
+        step_through_tiles(layout, layout->ld[part], inner, outer);
+
+    /* A plan that is only printed may have no table. */
+    spot->pointer = layout->storage == TP_TILE_TABLE && layout->table
+                        ? &layout->table[rows.tile + cols.tile * layout->table_rows]
+                        : &layout->data[part];
+    spot->address = (uintptr_t)*spot->pointer +
+                    (uintptr_t)(rows.tile * rows.tile_step + rows.local * rows.step +
+                                cols.tile * cols.tile_step + cols.local * cols.step);
+    spot->step[down] = rows.step;
+    spot->step[across] = cols.step;
+    spot->tile_step[down] = rows.tile_step;
+    spot->tile_step[across] = cols.tile_step;
 }
 
-struct tp_spot tp_spot_at(const tp_transfer *transfer, enum tp_side side,
-                          const int64_t index[TP_AXES])
+void tp_spot_at(struct tp_spot *spot, const tp_transfer *transfer, enum tp_side side,
+                const int64_t index[TP_AXES])
 {
     const bool is_table = tp_side_layout(transfer, side)->storage == TP_TILE_TABLE;
     int64_t local[TP_AXES];
@@ -202,5 +206,5 @@ struct tp_spot tp_spot_at(const tp_transfer *transfer, enum tp_side side,
         const int64_t global = ruler.used.first + index[axis];
         local[axis] = is_table ? global : tp_cycle_local(ruler.cycle, global);
     }
-    return tp_spot_in_part(transfer, side, tp_part_at(transfer, side, index), local);
+    tp_spot_in_part(spot, transfer, side, tp_part_at(transfer, side, index), local);
 }

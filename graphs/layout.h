@@ -133,10 +133,10 @@ struct tp_spot {
 };
 
 /* `local` counts within the part, or for a table within the whole matrix. */
-struct tp_spot tp_spot_in_part(const tp_transfer *transfer, enum tp_side side, int part,
-                               const int64_t local[TP_AXES]);
+void tp_spot_in_part(struct tp_spot *spot, const tp_transfer *transfer, enum tp_side side, int part,
+                     const int64_t local[TP_AXES]);
 
-struct tp_spot tp_spot_at(const tp_transfer *transfer, enum tp_side side,
-                          const int64_t index[TP_AXES]);
+void tp_spot_at(struct tp_spot *spot, const tp_transfer *transfer, enum tp_side side,
+                const int64_t index[TP_AXES]);
 
 #endif

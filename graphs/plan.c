@@ -1,6 +1,7 @@
 #include "graphs/plan.h"
 
 #include "graphs/bundle.h"
+#include "graphs/scatter.h"
 #include "graphs/status.h"
 #include "graphs/triangle.h"
 
@@ -61,20 +62,51 @@ static const tp_transfer *transfer_of(const struct builder *builder, struct wind
     return &builder->request->items[window.item].transfer;
 }
 
+/* `entries` is for a scattered piece, and NULL otherwise. */
+static tp_status add_chain(struct builder *builder, const struct flow *flow,
+                           const struct tp_region *piece, struct tp_move entries[])
+{
+    const struct tp_route *route = &flow->route;
+    const tp_transfer *transfer = transfer_of(builder, flow->window);
+    const struct tp_view view[TP_SIDES] = {tp_region_view(piece, transfer, TP_SRC),
+                                           tp_region_view(piece, transfer, TP_DST)};
+    struct tp_chain chain;
+    TP_TRY(tp_route_add_chain(route, builder->plan, &chain));
+    for (int h = 0; h < route->hops; h++) {
+        const struct tp_passage passage =
+            tp_route_passage(route, h, transfer, piece, view, chain.slots);
+        const bool scatters =
+            entries && h == (tp_scatter_side(transfer) == TP_SRC ? 0 : route->hops - 1);
+        struct tp_task *task = &chain.tasks[h];
+        task->move = scatters ? tp_scatter_move(piece, transfer, &passage, entries)
+                              : tp_region_move(piece, transfer, &passage);
+        task->region = *piece;
+        task->item = flow->window.item;
+        task->tile = flow->window.tile;
+    }
+    builder->plan->has_tables |= entries != NULL;
+    return TP_OK;
+}
+
 static tp_status add_piece(struct builder *builder, const struct flow *flow,
-                           const struct tp_region *piece, const struct tp_view view[TP_SIDES])
+                           const struct tp_region *piece)
 {
     const tp_transfer *transfer = transfer_of(builder, flow->window);
     if (tp_triangle_position(transfer->triangle, piece) == TP_OUTSIDE)
         return TP_OK;
-    struct tp_chain chain;
-    TP_TRY(tp_route_add_chain(&flow->route, builder->plan, &chain));
-    for (int h = 0; h < flow->route.hops; h++) {
-        struct tp_task *task = &chain.tasks[h];
-        task->move = tp_route_move(&flow->route, h, transfer, piece, view, chain.slots);
-        task->region = *piece;
-        task->item = flow->window.item;
-        task->tile = flow->window.tile;
+    if (!tp_region_is_scattered(piece, transfer))
+        return add_chain(builder, flow, piece, NULL);
+
+    const struct tp_lender *lender = &builder->request->lender;
+    const int64_t blocks = tp_region_blocks(piece);
+    struct tp_move *entries =
+        blocks <= TP_MOST_ENTRIES ? lender->table(lender->self, blocks) : NULL;
+    if (entries)
+        return add_chain(builder, flow, piece, entries);
+    for (int64_t b = 0; b < blocks; b++) {
+        const struct tp_region block = tp_region_block(piece, b);
+        if (tp_triangle_position(transfer->triangle, &block) != TP_OUTSIDE)
+            TP_TRY(add_chain(builder, flow, &block, NULL));
     }
     return TP_OK;
 }
@@ -91,9 +123,7 @@ static tp_status drain_flows(struct builder *builder)
             const tp_transfer *transfer = transfer_of(builder, flow->window);
             const struct tp_region piece = tp_region_piece(
                 &flow->region, transfer, flow->route.far_side, &flow->grid, flow->added++);
-            const struct tp_view view[TP_SIDES] = {tp_region_view(&piece, transfer, TP_SRC),
-                                                   tp_region_view(&piece, transfer, TP_DST)};
-            TP_TRY(add_piece(builder, flow, &piece, view));
+            TP_TRY(add_piece(builder, flow, &piece));
             more = true;
         }
     }
@@ -101,29 +131,66 @@ static tp_status drain_flows(struct builder *builder)
     return TP_OK;
 }
 
-static tp_status add_flow(struct builder *builder, struct window window,
-                          const struct tp_region *region)
+/* Starts the next flow, and finds its two ends. */
+static struct flow *locate_flow(struct builder *builder, struct window window,
+                                const struct tp_region *region)
 {
-    const struct tp_plan_request *request = builder->request;
-    const tp_transfer *transfer = transfer_of(builder, window);
-    const int64_t elements = tp_region_elements(region);
-    if (elements == 0)
-        return TP_OK;
     struct flow *flow = &builder->flows[builder->flow_count];
     flow->window = window;
-    tp_route_locate(&flow->route, region, &request->items[window.item], request);
-    if (window.bundles && tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
+    tp_route_locate(&flow->route, region, &builder->request->items[window.item], builder->request);
+    return flow;
+}
+
+static tp_status add_flow(struct builder *builder, struct flow *flow,
+                          const struct tp_region *region)
+{
+    const tp_transfer *transfer = transfer_of(builder, flow->window);
+    const bool is_scattered = tp_region_is_scattered(region, transfer);
+    if (flow->window.bundles && !is_scattered &&
+        tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
         return TP_OK;
-    TP_TRY(tp_route_choose(&flow->route, region, transfer, request, &builder->rings));
-    if (elements <= flow->route.piece_elements)
-        return add_piece(builder, flow, region, flow->route.view);
+    TP_TRY(tp_route_choose(&flow->route, region, transfer, builder->request, &builder->rings));
+    const int64_t elements = tp_region_elements(region);
+    int64_t most = flow->route.piece_elements;
+    if (is_scattered)
+        most =
+            tp_min(most, tp_saturating_mul(elements / tp_region_blocks(region), TP_MOST_ENTRIES));
+    if (elements <= most)
+        return add_piece(builder, flow, region);
 
     flow->region = *region;
-    flow->grid = tp_region_grid(region, transfer, flow->route.far_side, flow->route.piece_elements);
+    flow->grid = tp_region_grid(region, transfer, flow->route.far_side, most);
     flow->pieces = tp_grid_cells(&flow->grid);
     flow->added = 0;
     TP_TRY(check_task_count(flow->pieces * flow->route.hops));
     return ++builder->flow_count == TP_MAX_DEVICES ? drain_flows(builder) : TP_OK;
+}
+
+static void allow_bundles(struct builder *builder, struct window *window, bool has_many_regions)
+{
+    window->bundles |= has_many_regions && builder->request->fuse && window->tile == TP_NONE;
+    builder->plan->is_patchwork |= window->bundles;
+}
+
+/* Adds a region as one flow, or if it is scattered maybe as one for each block. */
+static tp_status add_flows(struct builder *builder, struct window window,
+                           const struct tp_region *region)
+{
+    if (tp_region_elements(region) == 0)
+        return TP_OK;
+    const tp_transfer *transfer = transfer_of(builder, window);
+    struct flow *flow = locate_flow(builder, window, region);
+    if (!tp_region_is_scattered(region, transfer) ||
+        tp_scatter_is_possible(&flow->route, region, transfer, builder->request, &builder->rings))
+        return add_flow(builder, flow, region);
+
+    allow_bundles(builder, &window, tp_region_blocks(region) >= TP_BUNDLED_REGIONS);
+    for (int64_t b = 0; b < tp_region_blocks(region); b++) {
+        const struct tp_region block = tp_region_block(region, b);
+        if (tp_triangle_position(transfer->triangle, &block) != TP_OUTSIDE)
+            TP_TRY(add_flow(builder, locate_flow(builder, window, &block), &block));
+    }
+    return TP_OK;
 }
 
 /* Adds what a cut along one axis finds inside the triangle, and leaves the rest in `region`. */
@@ -134,7 +201,7 @@ static tp_status add_inside(struct builder *builder, struct window window, struc
         return TP_OK;
     const struct tp_region inside =
         tp_triangle_split(transfer_of(builder, window)->triangle, region, axis);
-    return add_flow(builder, window, &inside);
+    return add_flows(builder, window, &inside);
 }
 
 /* Cuts a region into panels, so that only a thin stair of blocks on the diagonal needs a mask. */
@@ -157,7 +224,7 @@ static tp_status add_stairs(struct builder *builder, struct window window, struc
     for (int64_t p = 0; p < tp_grid_cells(&grid); p++) {
         struct tp_region panel = tp_region_piece(&region, transfer, side, &grid, p);
         TP_TRY(add_inside(builder, window, &panel, inner));
-        TP_TRY(add_flow(builder, window, &panel));
+        TP_TRY(add_flows(builder, window, &panel));
     }
     return TP_OK;
 }
@@ -171,12 +238,11 @@ static tp_status add_region(struct builder *builder, struct window window,
         return TP_OK;
     if (position == TP_ACROSS &&
         tp_region_elements(region) * tp_side_size(transfer, TP_SRC) > TP_LEAST_STAIR_BYTES) {
-        struct tp_route route;
-        tp_route_locate(&route, region, &builder->request->items[window.item], builder->request);
-        if (tp_route_has_link(&route))
-            return add_stairs(builder, window, *region, route.far_side);
+        const struct tp_route *route = &locate_flow(builder, window, region)->route;
+        if (tp_route_has_link(route))
+            return add_stairs(builder, window, *region, route->far_side);
     }
-    return add_flow(builder, window, region);
+    return add_flows(builder, window, region);
 }
 
 static tp_status add_window(struct builder *builder, struct window window, struct tp_interval i,
@@ -190,10 +256,9 @@ static tp_status add_window(struct builder *builder, struct window window, struc
     TP_TRY(check_task_count(regions));
 
     const int64_t parts = tp_max(tp_layout_parts(&transfer->src), tp_layout_parts(&transfer->dst));
-    window.bundles =
-        request->fuse && window.tile == TP_NONE &&
-        (request->item_count >= TP_BUNDLED_TRANSFERS || regions >= TP_BUNDLED_REGIONS * parts);
-    builder->plan->is_patchwork |= window.bundles;
+    allow_bundles(builder, &window,
+                  request->item_count >= TP_BUNDLED_TRANSFERS ||
+                      regions >= TP_BUNDLED_REGIONS * parts);
 
     struct tp_region region;
     while (tp_axis_cut_next(&cols, &region.run[TP_COLS]))

@@ -9,9 +9,10 @@
 /* Where some bytes really are, whatever their layout claims. */
 struct tp_place {
     tp_memory memory;
-    int gpu;             /* of device memory */
-    bool straddles;      /* pageable as a whole but pinned at its start, so drivers refuse it */
-    uint64_t allocation; /* tells memory apart from what had its address before */
+    int gpu;              /* of device memory */
+    bool straddles;       /* pageable as a whole but pinned at its start, so drivers refuse it */
+    uint64_t allocation;  /* tells memory apart from what had its address before */
+    uintptr_t start, end; /* of that allocation; both 0 if there is none */
 };
 
 /* A transfer that has been checked, and located in memory. */
@@ -47,7 +48,7 @@ enum tp_ring_kind { TP_RING_PINNED, TP_RING_SCRATCH, TP_RING_KINDS };
 
 /* Staging memory is lent in chunks. */
 #define TP_CHUNK_BYTES (4 * TP_MIB)
-enum { TP_RING_MAX_CHUNKS = 8, TP_RING_MAX_SLOTS = 16 };
+enum { TP_RING_MAX_CHUNKS = 8, TP_RING_MAX_SLOTS = 16, TP_MOST_ENTRIES = 4096 };
 
 static inline tp_memory tp_ring_memory(enum tp_ring_kind kind)
 {
@@ -70,8 +71,9 @@ struct tp_ring_name {
 struct tp_lender {
     /* Lends up to `wanted` chunks for as long as the plan runs, and returns how many. */
     int (*ring)(void *self, struct tp_ring_name name, int wanted, struct tp_lent_chunk chunks[]);
-    /* Lends pinned memory that may be written at once, and returns how many moves it holds. */
-    int32_t (*table)(void *self, struct tp_move **entries);
+    /* Lends pinned memory for a table of up to TP_MOST_ENTRIES, which may be written at once. NULL
+     * if there is none. */
+    struct tp_move *(*table)(void *self, int64_t entries);
     void *self;
 };
 
@@ -82,8 +84,9 @@ struct tp_plan_request {
     struct tp_worker workers[TP_MAX_DEVICES];
     int worker_count;
     bool fuse;
-    int ring_chunks; /* the most that a staged transfer's ring may ask for */
-    int threads;     /* that share each CPU task */
+    int ring_chunks;       /* the most that a staged transfer's ring may ask for */
+    int threads;           /* that share each CPU task */
+    bool may_stage_pinned; /* through those threads, where that is quicker */
     struct tp_lender lender;
 };
 
@@ -100,7 +103,7 @@ enum { TP_NONE = -1 };
 /* Has no padding, so plans can be compared as bytes. */
 struct tp_task {
     struct tp_move move;
-    struct tp_region region; /* empty if the move is a table */
+    struct tp_region region; /* empty if the move is a bundle of several */
     int32_t item;
     int32_t tile; /* in column-major order, or TP_NONE if the item has no tiles */
     enum tp_task_kind kind;
@@ -117,10 +120,10 @@ enum { TP_MAX_HOPS = 4 };
 struct tp_plan {
     struct tp_task *tasks;
     int32_t count, capacity;
-    int32_t pieces;   /* chains of tasks from source to destination */
-    int32_t entries;  /* of the lent table that are in use */
+    int32_t pieces; /* chains of tasks from source to destination */
+
     uint32_t workers; /* a bit for each one that has tasks */
-    bool has_tiles;
+    bool has_tiles, has_tables;
     bool is_patchwork;  /* of pieces that gain from running side by side, even with no edges */
     bool cpu_reads;     /* some piece starts on the CPU */
     bool cpu_writes;    /* some piece ends on the CPU */

@@ -26,7 +26,7 @@ static void print_task(const struct tp_task *task, const struct tp_plan_request 
     fprintf(out, "%s (%s, device %d)%s", tp_task_name(task->kind), engine_names[task->engine],
             request->workers[task->worker].device, separator);
     if (task->move.hints & TP_MOVE_TABLE) {
-        fprintf(out, "a table of %" PRId64 " regions", tp_move_runs(&task->move));
+        fprintf(out, "a table of %" PRId64 " entries", tp_move_runs(&task->move));
     } else {
         print_run("rows", task->region.run[TP_ROWS], out);
         print_run(", cols", task->region.run[TP_COLS], out);

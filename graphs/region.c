@@ -51,10 +51,8 @@ struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis a
             continue;
         cut.edges[side] =
             (struct tp_edges){ruler.tile > 0 ? ruler.tile : ruler.cycle.block, ruler.used.first};
-        /* The pointers of a table follow no pattern. */
-        const int64_t own = tp_side_layout(transfer, side)->storage == TP_TILE_TABLE ? INT64_MAX
-                            : is_dealt ? tp_saturating_mul(ruler.cycle.block, ruler.cycle.parts)
-                                       : ruler.tile;
+        const int64_t own =
+            is_dealt ? tp_saturating_mul(ruler.cycle.block, ruler.cycle.parts) : ruler.tile;
         period = period > 0 ? least_common_multiple(period, own) : own;
     }
     /* A period that started inside a block would split every block that it repeats. */
@@ -96,21 +94,18 @@ int64_t tp_axis_cut_least_runs(const struct tp_axis_cut *cut)
     return tp_ceil_div(cut->period, longest);
 }
 
+struct tp_region tp_region_block(const struct tp_region *region, int64_t index)
+{
+    const struct tp_run rows = region->run[TP_ROWS], cols = region->run[TP_COLS];
+    return (struct tp_region){
+        {{rows.start + index % rows.count * rows.stride, rows.length, 1, rows.stride},
+         {cols.start + index / rows.count * cols.stride, cols.length, 1, cols.stride}}};
+}
+
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side)
 {
     const int64_t corner[TP_AXES] = {region->run[TP_ROWS].start, region->run[TP_COLS].start};
     return tp_part_at(transfer, side, corner);
-}
-
-/* The dimensions of a view, or of a move before it is simplified. */
-static int within(enum tp_axis axis)
-{
-    return 2 * (int)axis;
-}
-
-static int between(enum tp_axis axis)
-{
-    return 2 * (int)axis + 1;
 }
 
 static int64_t count_of(const struct tp_region *region, int dim)
@@ -132,23 +127,26 @@ static struct dims order_of(const tp_transfer *transfer, enum tp_side side)
 {
     const enum tp_axis inner = tp_inner_axis(transfer, side), outer = tp_other_axis(inner);
     if (has_contiguous_tiles(transfer, side))
-        return (struct dims){{within(inner), within(outer), between(inner), between(outer)}};
-    return (struct dims){{within(inner), between(inner), within(outer), between(outer)}};
+        return (struct dims){
+            {tp_within(inner), tp_within(outer), tp_between(inner), tp_between(outer)}};
+    return (struct dims){
+        {tp_within(inner), tp_between(inner), tp_within(outer), tp_between(outer)}};
 }
 
 struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
                               enum tp_side side)
 {
     const int64_t corner[TP_AXES] = {region->run[TP_ROWS].start, region->run[TP_COLS].start};
-    const struct tp_spot spot = tp_spot_at(transfer, side, corner);
+    struct tp_spot spot;
+    tp_spot_at(&spot, transfer, side, corner);
     struct tp_view view = {.address = spot.address, .size = tp_side_size(transfer, side)};
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        view.stride[within(axis)] = spot.step[axis];
+        view.stride[tp_within(axis)] = spot.step[axis];
         if (region->run[axis].count == 1)
             continue;
         const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
         const int64_t local = region->run[axis].stride / ruler.cycle.parts;
-        view.stride[between(axis)] =
+        view.stride[tp_between(axis)] =
             ruler.tile > 0 ? local / ruler.tile * spot.tile_step[axis] : local * spot.step[axis];
     }
     return view;
@@ -173,19 +171,20 @@ static void add_mask(struct tp_move *move, const struct tp_region *region, tp_tr
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
         const int64_t slope = tp_triangle_slope(triangle, axis);
         move->depth += slope * region->run[axis].start;
-        move->dim[within(axis)].depth = slope;
-        move->dim[between(axis)].depth = slope * region->run[axis].stride;
+        move->dim[tp_within(axis)].depth = slope;
+        move->dim[tp_between(axis)].depth = slope * region->run[axis].stride;
     }
 }
 
 struct tp_move tp_region_move(const struct tp_region *region, const tp_transfer *transfer,
-                              const struct tp_view *from, const struct tp_view *to, uint64_t hints,
-                              uint64_t effects)
+                              const struct tp_passage *passage)
 {
+    const struct tp_view *from = &passage->end[TP_SRC], *to = &passage->end[TP_DST];
+    const uint64_t effects = passage->effects;
     struct tp_move move = {.src = from->address,
                            .dst = to->address,
                            .width = from->size,
-                           .hints = hints,
+                           .hints = passage->hints,
                            .effects = effects & TP_ARITHMETIC,
                            .overflow = effects & TP_NARROWS ? transfer->overflow : NULL};
     for (int d = 0; d < TP_MOVE_DIMS; d++)

@@ -15,8 +15,18 @@ struct tp_region {
     struct tp_run run[TP_AXES];
 };
 
-/* Where a region's elements lie. Dimension 2a steps within a stretch of axis a, and 2a + 1 between
- * its stretches. */
+/* The dimensions of a view: the one that steps within a stretch of an axis, and between two. */
+static inline int tp_within(enum tp_axis axis)
+{
+    return 2 * (int)axis;
+}
+
+static inline int tp_between(enum tp_axis axis)
+{
+    return 2 * (int)axis + 1;
+}
+
+/* Where a region's elements lie. */
 struct tp_view {
     uintptr_t address;
     int64_t size; /* of an element */
@@ -49,6 +59,22 @@ static inline int64_t tp_region_elements(const struct tp_region *region)
     return rows.length * rows.count * cols.length * cols.count;
 }
 
+/* A block is one stretch of rows by one of columns. They are numbered down the rows first. */
+static inline int64_t tp_region_blocks(const struct tp_region *region)
+{
+    return region->run[TP_ROWS].count * region->run[TP_COLS].count;
+}
+
+struct tp_region tp_region_block(const struct tp_region *region, int64_t index);
+
+/* Whether its blocks are in different tiles of a table. No view then holds for that side. */
+static inline bool tp_region_is_scattered(const struct tp_region *region,
+                                          const tp_transfer *transfer)
+{
+    return (transfer->src.storage == TP_TILE_TABLE || transfer->dst.storage == TP_TILE_TABLE) &&
+           tp_region_blocks(region) > 1;
+}
+
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side);
 
 struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
@@ -58,10 +84,15 @@ struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer 
 struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,
                                      enum tp_side side, int64_t elem_size, uintptr_t address);
 
-/* Of `effects`, TP_MASKS is dropped if the whole region is in the transfer's triangle. */
+/* From where to where a region goes in one move, and how. */
+struct tp_passage {
+    struct tp_view end[TP_SIDES];
+    uint64_t hints;
+    uint64_t effects; /* TP_MASKS counts only if some of the region is outside the triangle */
+};
+
 struct tp_move tp_region_move(const struct tp_region *region, const tp_transfer *transfer,
-                              const struct tp_view *from, const struct tp_view *to, uint64_t hints,
-                              uint64_t effects);
+                              const struct tp_passage *passage);
 
 /* Cuts a region into pieces of at most `elements`, each as contiguous as can be on `side`. */
 struct tp_grid tp_region_grid(const struct tp_region *region, const tp_transfer *transfer,

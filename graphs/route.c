@@ -106,8 +106,8 @@ static uint64_t device_hints(const struct tp_route *route)
 static struct tp_move device_move(const struct router *router, const struct tp_view *src,
                                   const struct tp_view *dst, uint64_t effects)
 {
-    return tp_region_move(router->region, router->transfer, src, dst, device_hints(router->route),
-                          effects);
+    const struct tp_passage passage = {{*src, *dst}, device_hints(router->route), effects};
+    return tp_region_move(router->region, router->transfer, &passage);
 }
 
 static struct tp_ring *ring_of(const struct router *router, enum tp_ring_kind kind, bool is_vital)
@@ -192,7 +192,8 @@ static tp_status add_device_hops(const struct router *router)
     const enum tp_task_kind kind =
         hop_kind(tp_transfer_crosses(router->transfer), src->reach, dst->reach);
     const struct tp_move direct = device_move(router, &src->view, &dst->view, router->effects);
-    const bool by_copy_engine = tp_move_suits_copy_engine(&direct);
+    const bool by_copy_engine = !tp_region_is_scattered(router->region, router->transfer) &&
+                                tp_move_suits_copy_engine(&direct);
     const bool needs_scratch = router->effects & TP_ARITHMETIC && !kernels_reach_both_ends(router);
 
     struct tp_ring *scratch = !by_copy_engine && wants_scratch(router)
@@ -213,7 +214,7 @@ static uint64_t cache_hints(const struct router *router, uint64_t shares_slot)
 {
     const int64_t bytes = router->request->bytes;
     return (bytes >= TP_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0) |
-           (bytes >= TP_SHARE_SLOTS_BYTES && router->request->threads >= TP_SHARE_SLOTS_THREADS
+           (bytes >= TP_SHARE_SLOTS_BYTES && router->request->threads >= TP_LINK_THREADS
                 ? shares_slot
                 : 0);
 }
@@ -279,6 +280,16 @@ static struct router start_route(struct tp_route *route, const struct tp_region 
                            .effects = tp_transfer_arithmetic(transfer) | (masks ? TP_MASKS : 0)};
 }
 
+/* Even from pinned memory, enough cores convert a matrix faster than its doubles cross the link. */
+static bool cores_convert_sooner(const struct router *router)
+{
+    const struct tp_route *route = router->route;
+    return router->effects & staged_conversion(route->far_side) &&
+           route->reach[route->far_side] == TP_MAPPED && router->request->may_stage_pinned &&
+           router->request->threads >= TP_LINK_THREADS &&
+           route->item_bytes >= TP_CPU_CONVERSION_BYTES;
+}
+
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
                           const tp_transfer *transfer, const struct tp_plan_request *request,
                           struct tp_rings *rings)
@@ -290,10 +301,13 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
                 request->bytes >= TP_HOST_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0);
         return TP_OK;
     }
-    if (router.staged) {
-        struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED, false);
-        if (pinned)
-            return add_staged_hops(&router, pinned, add_device_hops);
+    const bool is_pageable = router.staged;
+    router.staged |= cores_convert_sooner(&router);
+    struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED, false) : NULL;
+    if (pinned)
+        return add_staged_hops(&router, pinned, add_device_hops);
+    router.staged = is_pageable;
+    if (is_pageable) {
         if (route->straddles)
             return tp_fail(TP_ERROR_MEMORY,
                            "the host matrix is only partly pinned, so it must be staged, but no "
@@ -338,9 +352,9 @@ static int computing_hop(const struct tp_route *route, uint64_t arithmetic)
     return hop;
 }
 
-struct tp_move tp_route_move(const struct tp_route *route, int hop, const tp_transfer *transfer,
-                             const struct tp_region *piece, const struct tp_view view[TP_SIDES],
-                             const uintptr_t slots[])
+struct tp_passage tp_route_passage(const struct tp_route *route, int hop,
+                                   const tp_transfer *transfer, const struct tp_region *piece,
+                                   const struct tp_view view[TP_SIDES], const uintptr_t slots[])
 {
     const uint64_t arithmetic = tp_transfer_arithmetic(transfer);
     const int computing = computing_hop(route, arithmetic), last = route->hops - 1;
@@ -354,8 +368,9 @@ struct tp_move tp_route_move(const struct tp_route *route, int hop, const tp_tra
     }
     /* A copy engine needs a call for each line of a mask, so it fills slots whole. */
     const bool masks = route->hop[hop].engine != TP_ENGINE_COPY || hop == last;
-    return tp_region_move(piece, transfer, &end[TP_SRC], &end[TP_DST], route->hop[hop].hints,
-                          (hop == computing ? arithmetic : 0) | (masks ? TP_MASKS : 0));
+    return (struct tp_passage){{end[TP_SRC], end[TP_DST]},
+                               route->hop[hop].hints,
+                               (hop == computing ? arithmetic : 0) | (masks ? TP_MASKS : 0)};
 }
 
 tp_status tp_route_add_chain(const struct tp_route *route, struct tp_plan *plan,

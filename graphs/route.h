@@ -58,10 +58,10 @@ bool tp_route_choose_kernel(struct tp_route *route, const struct tp_region *regi
                             const tp_transfer *transfer, const struct tp_plan_request *request,
                             struct tp_rings *rings);
 
-/* What one hop does to a piece, which lies at `view` and passes through `slots`. */
-struct tp_move tp_route_move(const struct tp_route *route, int hop, const tp_transfer *transfer,
-                             const struct tp_region *piece, const struct tp_view view[TP_SIDES],
-                             const uintptr_t slots[]);
+/* One hop of a piece that lies at `view` and passes through `slots`. */
+struct tp_passage tp_route_passage(const struct tp_route *route, int hop,
+                                   const tp_transfer *transfer, const struct tp_region *piece,
+                                   const struct tp_view view[TP_SIDES], const uintptr_t slots[]);
 
 /* The tasks that take one piece along a route, and the address of the slot that each one fills. */
 struct tp_chain {

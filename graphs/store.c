@@ -3,7 +3,6 @@
 #include "graphs/status.h"
 #include "graphs/triangle.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +53,8 @@ static struct tp_store part_store(const tp_transfer *transfer, enum tp_side side
         first[axis] = local.first * (is_tiled ? ruler.tile : 1);
         count[axis] = tp_interval_length(local);
     }
-    const struct tp_spot corner = tp_spot_in_part(transfer, side, part, first);
+    struct tp_spot corner;
+    tp_spot_in_part(&corner, transfer, side, part, first);
     return store_from(&corner, part, tp_inner_axis(transfer, side),
                       is_tiled ? corner.tile_step : corner.step, count);
 }
@@ -77,7 +77,8 @@ static struct tp_store tile_store(const tp_transfer *transfer, enum tp_side side
     const int part = tp_part_at(transfer, side, first);
     if (tp_triangle_position(transfer->triangle, &region) == TP_OUTSIDE)
         return (struct tp_store){.part = part};
-    const struct tp_spot corner = tp_spot_at(transfer, side, first);
+    struct tp_spot corner;
+    tp_spot_at(&corner, transfer, side, first);
     return store_from(&corner, part, tp_inner_axis(transfer, side), corner.step, count);
 }
 
@@ -99,44 +100,6 @@ size_t tp_stores_list(const tp_transfer *transfer, enum tp_side side, int32_t ow
                 .footprint = store.footprint, .owner = owner, .store = s};
     }
     return listed;
-}
-
-static tp_status fail_at_pointer(const tp_transfer *transfer, enum tp_side side,
-                                 const struct tp_store *store, const char *fault)
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    if (!has_table(transfer, side))
-        return tp_fail(TP_ERROR_ARGUMENT, "the pointer to part %d of the %s is %s", store->part,
-                       tp_side_name(side), fault);
-    const int64_t entry = store->pointer - layout->table;
-    return tp_fail(
-        TP_ERROR_ARGUMENT, "the pointer to tile (%" PRId64 ", %" PRId64 ") of the %s is %s",
-        entry % layout->table_rows, entry / layout->table_rows, tp_side_name(side), fault);
-}
-
-tp_status tp_stores_check(const tp_transfer *transfer, enum tp_side side, int devices)
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const int64_t count = tp_store_count(transfer, side);
-    if (count > 0 && has_table(transfer, side) && !layout->table)
-        return tp_fail(TP_ERROR_ARGUMENT, "the %s's table of tiles is NULL", tp_side_name(side));
-    const uintptr_t low_bits = tp_transfer_arithmetic(transfer)
-                                   ? (uintptr_t)tp_type_real_size(tp_side_type(transfer, side)) - 1
-                                   : 0;
-    for (int64_t s = 0; s < count; s++) {
-        const struct tp_store store = tp_store_of(transfer, side, s);
-        if (!store.pointer)
-            continue;
-        if (!*store.pointer)
-            return fail_at_pointer(transfer, side, &store, "NULL");
-        if ((uintptr_t)*store.pointer & low_bits)
-            return fail_at_pointer(transfer, side, &store, "not aligned for its type");
-        const int owner = layout->owner[store.part];
-        if (owner < TP_HOST || owner >= devices)
-            return tp_fail(TP_ERROR_ARGUMENT, "the %s is on device %d, but the last device is %d",
-                           tp_side_name(side), owner, devices - 1);
-    }
-    return TP_OK;
 }
 
 /* Forgets the blocks before `block`. */

@@ -22,9 +22,6 @@ struct tp_store tp_store_of(const tp_transfer *transfer, enum tp_side side, int6
 size_t tp_stores_list(const tp_transfer *transfer, enum tp_side side, int32_t owner,
                       struct tp_listed_footprint list[]);
 
-/* Checks that each used store has a fitting pointer, and is on the host or a known device. */
-tp_status tp_stores_check(const tp_transfer *transfer, enum tp_side side, int devices);
-
 /* The tiles of a table that a transfer spans, along the table's own axes. */
 struct tp_table_window {
     struct tp_interval rows, cols;

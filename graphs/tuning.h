@@ -73,13 +73,16 @@
 /* From this size of transfer on, packing and unpacking write around the cache. */
 #define TP_BYPASS_BYTES (256 * TP_KIB)
 
-/* A transfer within the host does so only when the caller will not find much of it there anyway. */
-#define TP_HOST_BYPASS_BYTES (16 * TP_MIB)
+/* A transfer within the host does so once it has outgrown a core's own cache. */
+#define TP_HOST_BYPASS_BYTES (4 * TP_MIB)
 
 /* From this size on the slots are reused, and cores hand them to the shared cache for the device.
  * That slows each core, so it pays only when there are enough to outrun the link. */
 #define TP_SHARE_SLOTS_BYTES (16 * TP_MIB)
-#define TP_SHARE_SLOTS_THREADS (10)
+#define TP_LINK_THREADS (10)
+
+/* From this size on, that many cores also convert pinned memory, to halve its bytes on the link. */
+#define TP_CPU_CONVERSION_BYTES (32 * TP_MIB)
 
 /* What a staging thread claims at a time, and the least work that is worth waking one for. */
 #define TP_STRIP_BYTES (64 * TP_KIB)

@@ -33,7 +33,7 @@ enum { TP_CHUNK_ENTRIES = TP_CHUNK_BYTES / sizeof(struct tp_move) };
 /* Whether a chunk of tables is worth offering to another plan. */
 static inline bool tp_chunk_has_room(const struct tp_chunk *chunk)
 {
-    return chunk->entries <= TP_CHUNK_ENTRIES * 3 / 4;
+    return chunk->entries + TP_MOST_ENTRIES <= TP_CHUNK_ENTRIES;
 }
 
 struct tp_arena {

@@ -1,7 +1,6 @@
 #include "src/item.h"
 
-#include "graphs/overlap.h"
-#include "graphs/store.h"
+#include "graphs/survey.h"
 #include "src/context.h"
 #include "src/tiles.h"
 
@@ -26,26 +25,25 @@ static tp_status merge_places(struct tp_place *all, const struct tp_place *one, 
 }
 
 static tp_status locate_side(struct tp_item *item, enum tp_side side,
-                             const struct tp_driver *driver)
+                             const struct tp_survey *survey, const struct tp_driver *driver)
 {
-    struct tp_place *places = item->place[side];
+    struct tp_place *places = item->place[side], place;
     for (int p = 0; p < tp_layout_parts(tp_side_layout(&item->transfer, side)); p++)
         places[p] = (struct tp_place){.memory = TP_MEMORY_DEVICE};
 
     uint32_t located = 0;
-    const int64_t stores = tp_store_count(&item->transfer, side);
-    for (int64_t s = 0; s < stores; s++) {
-        const struct tp_store store = tp_store_of(&item->transfer, side, s);
-        if (!store.pointer)
-            continue;
-        struct tp_place place;
-        TP_TRY(driver->locate((const void *)store.footprint.start,
-                              store.footprint.end - store.footprint.start, &place));
-        if (located >> store.part & 1)
-            TP_TRY(merge_places(&places[store.part], &place, side));
+    for (size_t s = 0; s < survey->count; s++) {
+        const struct tp_footprint *footprint = &survey->stores[s].footprint;
+        const int part = survey->stores[s].owner;
+        /* Tiles often come from one allocation, and then the driver is asked only once. */
+        if (s == 0 || footprint->start < place.start || footprint->end > place.end)
+            TP_TRY(driver->locate((const void *)footprint->start, footprint->end - footprint->start,
+                                  &place));
+        if (located >> part & 1)
+            TP_TRY(merge_places(&places[part], &place, side));
         else
-            places[store.part] = place;
-        located |= 1U << store.part;
+            places[part] = place;
+        located |= 1U << part;
     }
     return TP_OK;
 }
@@ -73,24 +71,37 @@ static uint32_t owners_of(const struct tp_item *item, enum tp_side side)
     return owners;
 }
 
-tp_status tp_item_bind(struct tp_item *item, const tp_transfer *transfer, tp_context *context)
+static tp_status bind_surveyed(struct tp_item *item, const struct tp_survey surveys[TP_SIDES],
+                               tp_context *context)
 {
-    TP_TRY(tp_transfer_check_all(transfer, context->settings.devices));
-    TP_TRY(check_flag(transfer, context->driver));
-    tp_item_init(item, transfer);
+    TP_TRY(check_flag(&item->transfer, context->driver));
     TP_TRY(tp_tiles_bind(item, context));
-    TP_TRY(locate_side(item, TP_SRC, context->driver));
-    TP_TRY(locate_side(item, TP_DST, context->driver));
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+        TP_TRY(locate_side(item, side, &surveys[side], context->driver));
     if (context->gpu_count > 1)
         tp_context_connect(context, owners_of(item, TP_DST), owners_of(item, TP_SRC));
     return TP_OK;
 }
 
+tp_status tp_item_bind(struct tp_item *item, const tp_transfer *transfer, tp_context *context)
+{
+    struct tp_survey surveys[TP_SIDES];
+    TP_TRY(tp_survey_transfer(surveys, transfer, context->settings.devices));
+    tp_item_init(item, transfer);
+    const tp_status status = bind_surveyed(item, surveys, context);
+    tp_survey_release(&surveys[TP_SRC]);
+    tp_survey_release(&surveys[TP_DST]);
+    return status;
+}
+
 tp_status tp_item_bind_side(struct tp_item *item, const tp_transfer *transfer, enum tp_side side,
                             const tp_context *context)
 {
+    struct tp_survey survey;
     TP_TRY(tp_transfer_check(transfer));
-    TP_TRY(tp_stores_check(transfer, side, context->settings.devices));
+    TP_TRY(tp_survey_side(&survey, transfer, side, context->settings.devices));
     tp_item_init(item, transfer);
-    return locate_side(item, side, context->driver);
+    const tp_status status = locate_side(item, side, &survey, context->driver);
+    tp_survey_release(&survey);
+    return status;
 }

@@ -55,6 +55,7 @@ tp_status tp_job_open(struct tp_job *job, tp_queue *const queues[], int count)
     job->stock = NULL;
     job->marks = (struct tp_tile_marks){0};
     job->request.fuse = job->context->settings.fuse;
+    job->request.may_stage_pinned = false;
     return add_queues(job, queues, count);
 }
 
@@ -102,8 +103,11 @@ static struct tp_chunk *borrow_table(struct tp_job *job)
     const tp_queue *hub = job->queues[0];
     if (tp_job_is_captured(job))
         return ensure_stock(job) == TP_OK ? tp_stock_table(job->stock, hub->device) : NULL;
+    if (job->tables == TP_JOB_TABLES)
+        return NULL;
     struct tp_loan *loan = add_loan(job, 0);
     tp_arena_lend_table(arena_of(hub, TP_RING_PINNED), hub, loan);
+    job->tables = loan->count > 0 ? job->tables + 1 : TP_JOB_TABLES;
     return loan->count > 0 ? loan->chunks[0] : NULL;
 }
 
@@ -121,14 +125,21 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
     return count;
 }
 
-static int32_t lend_table(void *self, struct tp_move **entries)
+static bool holds(const struct tp_chunk *chunk, int64_t entries)
+{
+    return chunk && chunk->entries + entries <= TP_CHUNK_ENTRIES;
+}
+
+static struct tp_move *lend_table(void *self, int64_t entries)
 {
     struct tp_job *job = self;
-    job->table = borrow_table(job);
-    if (!job->table)
-        return 0;
-    *entries = (struct tp_move *)(void *)job->table->memory + job->table->entries;
-    return TP_CHUNK_ENTRIES - job->table->entries;
+    if (!holds(job->table, entries))
+        job->table = borrow_table(job);
+    if (!holds(job->table, entries))
+        return NULL;
+    struct tp_move *table = (struct tp_move *)(void *)job->table->memory + job->table->entries;
+    job->table->entries += (int32_t)entries;
+    return table;
 }
 
 /* A graph goes on recording the tiles' events, whatever the caller does with the tiles. */
@@ -146,14 +157,13 @@ static tp_status keep_tiles(struct tp_job *job)
 
 tp_status tp_job_plan(struct tp_job *job, int ring_chunks, int threads)
 {
-    job->loan_count = 0;
+    job->loan_count = job->tables = 0;
     job->table = NULL;
     job->request.ring_chunks = ring_chunks;
     job->request.threads = threads;
     job->request.lender = (struct tp_lender){lend_ring, lend_table, job};
     TP_TRY(tp_plan_build(&job->plan, &job->request));
-    if (job->table)
-        job->table->entries += job->plan.entries;
+
     job->context->planned_tasks += (uint64_t)job->plan.count;
     return tp_job_is_captured(job) ? keep_tiles(job) : TP_OK;
 }

@@ -8,6 +8,9 @@
 #include "src/stock.h"
 #include "src/tiles.h"
 
+/* The most chunks that a plan may take for tables. */
+enum { TP_JOB_TABLES = 8 };
+
 /* Points into itself once it is planned. */
 struct tp_job {
     tp_context *context;
@@ -22,12 +25,12 @@ struct tp_job {
     struct tp_plan_request request;
     struct tp_plan plan;
     struct tp_signals *signals[TP_MAX_DEVICES]; /* of each worker that has pinned slots */
-    struct tp_chunk *table;                     /* or NULL */
-    int loan_count;
+    struct tp_chunk *table;                     /* the latest, or NULL */
+    int tables, loan_count;
     struct tp_job_loan {
         struct tp_loan loan;
         int worker;
-    } loans[TP_RING_KINDS * TP_SIDES * TP_MAX_DEVICES + 1];
+    } loans[TP_RING_KINDS * TP_SIDES * TP_MAX_DEVICES + TP_JOB_TABLES];
 };
 
 tp_status tp_job_check_queues(tp_queue *const queues[], int count);

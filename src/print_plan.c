@@ -7,7 +7,7 @@
 
 struct machine {
     struct tp_settings settings;
-    struct tp_move *table;
+    struct tp_move *table; /* entries are not printed, so all tables share it */
 };
 
 /* Lends as much as an idle context would. */
@@ -23,12 +23,13 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
     return lent;
 }
 
-static int32_t lend_table(void *self, struct tp_move **entries)
+static struct tp_move *lend_table(void *self, int64_t entries)
 {
+    (void)entries;
     struct machine *machine = self;
-    if (machine->settings.limit[TP_RING_PINNED] >= TP_CHUNK_BYTES)
-        machine->table = *entries = malloc(TP_CHUNK_BYTES);
-    return machine->table ? TP_CHUNK_ENTRIES : 0;
+    if (!machine->table && machine->settings.limit[TP_RING_PINNED] >= TP_CHUNK_BYTES)
+        machine->table = malloc(TP_MOST_ENTRIES * sizeof *machine->table);
+    return machine->table;
 }
 
 static tp_status imagine_machine(struct tp_plan_request *request, struct tp_item *item,
@@ -67,12 +68,15 @@ tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *c
     struct tp_item item;
     tp_item_init(&item, transfer);
     TP_TRY(tp_tiles_bind(&item, NULL));
-    struct tp_plan_request request = {.items = &item,
-                                      .item_count = 1,
-                                      .bytes = tp_item_bytes(&item),
-                                      .fuse = machine.settings.fuse,
-                                      .ring_chunks = tp_ring_chunks(machine.settings.executor),
-                                      .lender = {lend_ring, lend_table, &machine}};
+    struct tp_plan_request request = {
+        .items = &item,
+        .item_count = 1,
+        .bytes = tp_item_bytes(&item),
+        .fuse = machine.settings.fuse,
+        .ring_chunks = tp_ring_chunks(machine.settings.executor),
+        .threads = machine.settings.executor == TP_EXECUTOR_STARPU ? 1 : machine.settings.threads,
+        .may_stage_pinned = true,
+        .lender = {lend_ring, lend_table, &machine}};
     TP_TRY(imagine_machine(&request, &item, host_memory));
 
     struct tp_plan plan;

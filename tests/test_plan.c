@@ -33,11 +33,11 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
     return lent;
 }
 
-static int32_t lend_no_table(void *self, struct tp_move **entries)
+static struct tp_move *lend_no_table(void *self, int64_t entries)
 {
     (void)self;
     (void)entries;
-    return 0;
+    return NULL;
 }
 
 struct problem {
@@ -339,7 +339,7 @@ static tp_status plan_pairing(struct problem *p, struct pairing pairing)
 static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
 {
     (void)state;
-    enum { N = 100000, PIECES = 8LL * N * N / (16 * MIB) };
+    enum { N = 100000, PIECES = 8LL * N * N / TP_CHUNK_BYTES };
     const struct form tiles = {TP_MEMORY_DEVICE, .storage = TP_TILED, .tile = {8, 8}};
     const struct form grid = {TP_MEMORY_DEVICE, .cycle = {{8, 2}, {8, 2}}};
     const struct form odd_grid = {TP_MEMORY_DEVICE, .cycle = {{8, 2, 1}, {8, 2}}, .before = {3, 5}};
@@ -352,8 +352,8 @@ static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
         {{N, N, {{TP_MEMORY_PINNED}, grid}}, 4},
         {{N, N, {{TP_MEMORY_PINNED}, odd_grid}}, 2 * 16},
         {{N, N, {{TP_MEMORY_PINNED}, grid}, .triangle = TP_LOWER}, 4 * 3 * TP_STAIRS},
-        {{N, N, {{TP_MEMORY_PINNED}, tiles}}, 2 * 4 * PIECES}, /* through scratch memory */
-        {{N, N, {{TP_MEMORY_PAGEABLE}, grid}}, 2 * 5 * PIECES},
+        {{N, N, {{TP_MEMORY_PINNED}, tiles}}, 3 * PIECES}, /* through scratch memory */
+        {{N, N, {{TP_MEMORY_PAGEABLE}, grid}}, 3 * PIECES},
     };
     for (size_t c = 0; c < COUNT(cases); c++) {
         struct problem p;

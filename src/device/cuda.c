@@ -109,7 +109,7 @@ static tp_status release(tp_memory memory, void *pointer)
                     "freeing memory");
 }
 
-static tp_status locate_byte(const char *pointer, struct tp_place *place, size_t *bytes_left)
+static tp_status locate_byte(const char *pointer, struct tp_place *place)
 {
     unsigned type = 0, managed = 0;
     int gpu = 0;
@@ -135,15 +135,17 @@ static tp_status locate_byte(const char *pointer, struct tp_place *place, size_t
     else if (type != 0)
         place->memory = type == CU_MEMORYTYPE_HOST ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
     /* Where kernels need another address for registered memory, the range does not hold ours. */
-    *bytes_left = address - start < size ? size - (address - start) : 0;
+    if (type != 0 && address - start < size) {
+        place->start = start;
+        place->end = start + size;
+    }
     return TP_OK;
 }
 
 static tp_status locate(const void *pointer, size_t bytes, struct tp_place *place)
 {
-    size_t bytes_left;
-    TP_TRY(locate_byte(pointer, place, &bytes_left));
-    if (place->memory == TP_MEMORY_PAGEABLE || bytes <= bytes_left)
+    TP_TRY(locate_byte(pointer, place));
+    if (place->memory == TP_MEMORY_PAGEABLE || (uintptr_t)pointer + bytes <= place->end)
         return TP_OK;
     if (place->memory == TP_MEMORY_PINNED) {
         *place = (struct tp_place){.memory = TP_MEMORY_PAGEABLE, .straddles = true};
@@ -151,7 +153,7 @@ static tp_status locate(const void *pointer, size_t bytes, struct tp_place *plac
     }
     /* Allocators that grow a range map several allocations end to end. */
     struct tp_place end;
-    TP_TRY(locate_byte((const char *)pointer + bytes - 1, &end, &bytes_left));
+    TP_TRY(locate_byte((const char *)pointer + bytes - 1, &end));
     return end.memory == place->memory ? TP_OK : tp_fail_past_end(pointer, bytes);
 }
 

@@ -38,8 +38,13 @@ tp_status tp_host_allocate(int gpu, tp_memory memory, size_t bytes, void **point
     bool known = false;
     if (block && posix_memalign(&data, ALIGNMENT, bytes) == 0) {
         pthread_rwlock_wrlock(&lock);
-        *block = (struct block){
-            (uintptr_t)data, bytes, {.memory = memory, .gpu = gpu, .allocation = ++allocations}};
+        *block = (struct block){(uintptr_t)data,
+                                bytes,
+                                {.memory = memory,
+                                 .gpu = gpu,
+                                 .allocation = ++allocations,
+                                 .start = (uintptr_t)data,
+                                 .end = (uintptr_t)data + bytes}};
         known = tsearch(block, &blocks, compare_blocks) != NULL;
         pthread_rwlock_unlock(&lock);
     }

@@ -40,7 +40,7 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     const bool gains = has_several_tasks && !touches_pageable(plan) &&
                        plan->count <= MOST_CACHED_TASKS && plan->pieces > 1;
     /* Tables and tiles' events are not in the tasks, by which a graph is found again. */
-    const bool can_cache = job->request.item_count == 1 && plan->entries == 0 && !plan->has_tiles &&
+    const bool can_cache = job->request.item_count == 1 && !plan->has_tables && !plan->has_tiles &&
                            !plan->lacks_staging;
     *cached = NULL;
     if (tp_job_is_captured(job) || !can_cache || !(gains || is_graph_executor(job)))
@@ -223,6 +223,7 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
         tp_queue_settle(job->queues[q]);
 
     wake_pool_early(job, when);
+    job->request.may_stage_pinned = when != TP_RETURN_HOST_FREE && !tp_job_is_captured(job);
     struct execution run = {.job = job, .driver = job->context->driver, .when = when};
     tp_status status = tp_job_plan_for_streams(job);
     if (status == TP_OK)

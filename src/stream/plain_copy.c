@@ -1,7 +1,7 @@
 #include "src/stream/plain_copy.h"
 
-#include "graphs/overlap.h"
 #include "graphs/route.h"
+#include "graphs/survey.h"
 #include "graphs/tuning.h"
 #include "src/range.h"
 
@@ -24,10 +24,11 @@ static bool is_plain(const tp_transfer *transfer, int devices)
     if (!transfer || transfer->op != TP_COPY || transfer->triangle != TP_WHOLE || transfer->tiles ||
         !is_one_array(&transfer->src) || !is_one_array(&transfer->dst))
         return false;
+    struct tp_survey surveys[TP_SIDES]; /* of one store each, so with nothing to release */
     const int src = transfer->src.owner[0], dst = transfer->dst.owner[0];
     return (src == TP_HOST ? dst != TP_HOST : dst == TP_HOST || dst == src) &&
            !tp_transfer_is_empty(transfer) && !tp_transfer_arithmetic(transfer) &&
-           tp_transfer_check_all(transfer, devices) == TP_OK;
+           tp_survey_transfer(surveys, transfer, devices) == TP_OK;
 }
 
 static struct tp_move whole_move(const tp_transfer *transfer)
