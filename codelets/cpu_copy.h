@@ -52,7 +52,8 @@ ALWAYS_INLINE void copy_lines(char *dst, const char *src, int64_t bytes, const c
             __builtin_prefetch(dst + at + 2 * STORES_IN_FLIGHT, 1);
             simde_mm256_storeu_si256(dst + at, low);
             simde_mm256_storeu_si256(dst + at + VECTOR, high);
-            demote(dst + tp_max(at - STORES_IN_FLIGHT, 0));
+            demote(
+                (char *)((uintptr_t)(dst + at) - STORES_IN_FLIGHT)); /* maybe of the run before */
         } else {
             if (treatment == STREAM_DEMOTE_SRC)
                 demote(src + at);
@@ -101,7 +102,7 @@ static inline void copy_runs(char *dst, const char *src, int64_t width, struct t
 {
     const bool whole_lines = ((uintptr_t)dst | (uintptr_t)width | (uintptr_t)dim.dst) % LINE == 0;
     if (hints & TP_MOVE_BYPASS_CACHE && (width >= LEAST_BYPASS_BYTES || whole_lines)) {
-        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= PREFETCH_BYTES)
+        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= LEAST_BYPASS_BYTES)
             copy_long_runs(dst, src, width, dim, DEMOTE_DST);
         else if (CAN_DEMOTE && hints & TP_MOVE_SHARES_SRC)
             copy_long_runs(dst, src, width, dim, STREAM_DEMOTE_SRC);

@@ -1,10 +1,44 @@
-// What a kernel does to each element. Part of kernels.cu.
+// How a kernel finds each element, and what it does to it. Part of kernels.cu.
 #ifndef TP_CODELETS_KERNELS_ELEMENT_CUH
 #define TP_CODELETS_KERNELS_ELEMENT_CUH
 
 #include "graphs/move.h"
 
 #include <cfloat>
+
+struct Point {
+    uintptr_t src, dst;
+    int64_t depth;
+
+    __device__ void step(const tp_dim &dim, int64_t steps)
+    {
+        src += steps * dim.src;
+        dst += steps * dim.dst;
+        depth += steps * dim.depth;
+    }
+};
+
+// Point `index` of the dimensions from `First` on.
+template <int First> __device__ Point seek(const tp_move &move, uint64_t index)
+{
+    Point point = {move.src, move.dst, move.depth};
+#pragma unroll
+    for (int d = First; d < TP_MOVE_DIMS; d++) {
+        if (index == 0)
+            break;
+        const uint64_t count = move.dim[d].count;
+        const uint64_t rest = index < count ? 0 : index / count;
+        point.step(move.dim[d], index - rest * count);
+        index = rest;
+    }
+    return point;
+}
+
+__device__ inline void report(const tp_move &move, bool overflows)
+{
+    if (overflows && move.overflow)
+        *move.overflow = 1;
+}
 
 // A complex number that is aligned only as its parts are.
 template <typename Word> struct Pair {

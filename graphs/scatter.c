@@ -6,7 +6,12 @@ bool tp_scatter_is_possible(struct tp_route *route, const struct tp_region *regi
                             const tp_transfer *transfer, const struct tp_plan_request *request,
                             struct tp_rings *rings)
 {
+    /* Only a few blocks of threads share an entry. That outruns the link, but not a GPU's memory.
+     */
+    const int64_t block_bytes =
+        tp_region_elements(region) / tp_region_blocks(region) * tp_side_size(transfer, TP_SRC);
     return transfer->src.storage != transfer->dst.storage &&
+           (tp_route_has_link(route) || block_bytes <= TP_CHUNK_BYTES) &&
            route->reach[tp_scatter_side(transfer)] == TP_LOCAL &&
            tp_region_blocks(region) >= TP_BUNDLED_TRANSFERS &&
            tp_route_choose_kernel(route, region, transfer, request, rings);

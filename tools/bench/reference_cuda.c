@@ -103,7 +103,7 @@ static bool baseline(struct magma_api *api, struct trial *trial, enum direction 
     return ok;
 }
 
-/* Through MAGMA's routine, as the baseline goes through cuBLAS's. Both wait in the same way. */
+/* Through MAGMA's routine, as the baseline goes through cuBLAS's. */
 static bool run_device_transpose(struct duel *duel, enum contender contender)
 {
     const tp_transfer *t = &duel->transfer;
@@ -111,16 +111,17 @@ static bool run_device_transpose(struct duel *duel, enum contender contender)
                        dst = {t->dst.data[0], (int)t->dst.ld[0]};
     const int m = (int)t->m, n = (int)t->n;
     magma_queue_t queue = duel->bench->tilepipe.queues[0][0];
-    bool ok = true;
     if (contender == BASELINE)
-        ok = transpose(t->elem_size, n, m, src, dst, queue);
-    else if (t->elem_size == 4)
+        return transpose(t->elem_size, n, m, src, dst, queue) &&
+               cudaStreamSynchronize(magma_queue_get_cuda_stream(queue)) == cudaSuccess;
+    if (t->elem_size == 4)
         magmablas_stranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
     else if (t->elem_size == 8)
         magmablas_dtranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
     else
         magmablas_ztranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
-    return ok && cudaStreamSynchronize(magma_queue_get_cuda_stream(queue)) == cudaSuccess;
+    magma_queue_sync(queue);
+    return true;
 }
 
 bool measure_device_transpose(struct bench *bench, const struct bench_case *c,
