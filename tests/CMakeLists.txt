@@ -51,7 +51,7 @@ endif()
 
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 set(on_host TILEPIPE_DEVICES=host:1 STARPU_NCUDA=0)
-set(host_examples cholesky halo_replay magma_program upload)
+set(host_examples cholesky distribute halo_replay magma_program upload)
 if(TILEPIPE_CUDA)
   set(gpu_examples ${host_examples} pipelined_gemm)
 endif()

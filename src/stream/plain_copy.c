@@ -19,14 +19,15 @@ static bool is_one_array(const tp_layout *layout)
 }
 
 /* Copies between two devices take the long way, which connects them. */
-static bool is_plain(const tp_transfer *transfer, int devices)
+static bool is_plain(const tp_transfer *transfer, int devices, struct tp_survey surveys[TP_SIDES])
 {
-    if (!transfer || transfer->op != TP_COPY || transfer->triangle != TP_WHOLE || transfer->tiles ||
+    if (!transfer || transfer->triangle != TP_WHOLE || transfer->tiles ||
         !is_one_array(&transfer->src) || !is_one_array(&transfer->dst))
         return false;
-    struct tp_survey surveys[TP_SIDES]; /* of one store each, so with nothing to release */
     const int src = transfer->src.owner[0], dst = transfer->dst.owner[0];
-    return (src == TP_HOST ? dst != TP_HOST : dst == TP_HOST || dst == src) &&
+    const bool is_local = src == dst && src != TP_HOST;
+    const bool crosses_link = (src == TP_HOST) != (dst == TP_HOST);
+    return (is_local || (crosses_link && transfer->op == TP_COPY)) &&
            !tp_transfer_is_empty(transfer) && !tp_transfer_arithmetic(transfer) &&
            tp_survey_transfer(surveys, transfer, devices) == TP_OK;
 }
@@ -34,13 +35,14 @@ static bool is_plain(const tp_transfer *transfer, int devices)
 static struct tp_move whole_move(const tp_transfer *transfer)
 {
     const int64_t size = tp_side_size(transfer, TP_SRC);
-    const bool downloads = transfer->dst.owner[0] == TP_HOST;
+    const int64_t dst_pitch = transfer->dst.ld[0] * size;
+    const bool downloads = transfer->dst.owner[0] == TP_HOST, copies = transfer->op == TP_COPY;
     struct tp_move move = {
         .src = (uintptr_t)transfer->src.data[0],
         .dst = (uintptr_t)transfer->dst.data[0],
-        .width = transfer->m * size,
-        .dim = {{transfer->n, transfer->src.ld[0] * size, transfer->dst.ld[0] * size, 0},
-                {.count = 1},
+        .width = size,
+        .dim = {{transfer->m, size, copies ? size : dst_pitch, 0},
+                {transfer->n, transfer->src.ld[0] * size, copies ? dst_pitch : size, 0},
                 {.count = 1},
                 {.count = 1}},
         .hints = (downloads ? TP_MOVE_DST_LEADS : 0) |
@@ -59,21 +61,30 @@ static bool driver_stages_sooner(const struct tp_move *move)
            move->width >= TP_DRIVER_RUN_BYTES;
 }
 
-/* Looks at the host's side only: the driver copies exactly whatever the other side really is. */
-static bool needs_no_staging(const struct tp_move *move, const struct tp_driver *driver,
-                             enum tp_return when, bool *pageable)
+static bool locate(const struct tp_survey *survey, const tp_queue *queue, struct tp_place *place)
 {
-    const bool downloads = move->hints & TP_MOVE_DST_LEADS;
-    const struct tp_dim columns = move->dim[0];
-    const int64_t span =
-        (columns.count - 1) * (downloads ? columns.dst : columns.src) + move->width;
+    const struct tp_footprint *array = &survey->stores[0].footprint;
+    return queue->context->driver->locate((const void *)array->start, array->end - array->start,
+                                          place) == TP_OK;
+}
+
+/* Looks at the host's side only: the driver copies exactly whatever the other side really is. */
+static bool needs_no_staging(const struct tp_survey surveys[TP_SIDES], const struct tp_move *move,
+                             const tp_queue *queue, enum tp_return when, bool *pageable)
+{
     struct tp_place place;
-    if (driver->locate((const void *)(downloads ? move->dst : move->src), (size_t)span, &place) !=
-        TP_OK)
+    if (!locate(&surveys[move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC], queue, &place))
         return false;
     *pageable = place.memory == TP_MEMORY_PAGEABLE;
     return !*pageable ||
            (when != TP_RETURN_AT_ONCE && !place.straddles && driver_stages_sooner(move));
+}
+
+static bool is_in_own_memory(const struct tp_survey *survey, const tp_queue *queue)
+{
+    struct tp_place place;
+    return locate(survey, queue, &place) && place.memory == TP_MEMORY_DEVICE &&
+           place.gpu == queue->stream.gpu;
 }
 
 /* Whether the first queue runs the copy, and any others have only to be waited for. */
@@ -95,12 +106,13 @@ static bool none_is_captured(tp_queue *const queues[], int count)
     return !captured;
 }
 
-static tp_status issue(const tp_queue *queue, const struct tp_move *move)
+static tp_status issue(const tp_queue *queue, const struct tp_move *move, bool transposes)
 {
-    const enum tp_task_kind over_link = move->hints & TP_MOVE_DST_LEADS ? TP_TASK_D2H : TP_TASK_H2D;
-    tp_range_open(
-        (struct tp_label){.kind = move->hints & TP_MOVE_OVER_LINK ? over_link : TP_TASK_COPY});
-    const tp_status status = queue->context->driver->copy(queue->stream, move);
+    const struct tp_driver *driver = queue->context->driver;
+    const bool downloads = move->hints & TP_MOVE_DST_LEADS;
+    const bool uploads = move->hints & TP_MOVE_OVER_LINK && !downloads;
+    tp_range_open((struct tp_label){.kind = tp_move_kind(transposes, uploads, downloads)});
+    const tp_status status = (transposes ? driver->kernel : driver->copy)(queue->stream, move);
     tp_range_close();
     return status;
 }
@@ -120,22 +132,28 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
                             enum tp_return when, tp_handle *handle, tp_status *status)
 {
     tp_queue *queue = queues[0];
+    struct tp_survey surveys[TP_SIDES]; /* of one store each, so with nothing to release */
     if (!uses_plain_streams(&queue->context->settings, when) ||
-        !is_plain(transfer, queue->context->settings.devices) ||
+        !is_plain(transfer, queue->context->settings.devices, surveys) ||
         !first_queue_suffices(transfer, queues, count, when))
         return false;
     const struct tp_driver *driver = queue->context->driver;
     const struct tp_move move = whole_move(transfer);
-    bool pageable;
-    if (!tp_move_suits_copy_engine(&move) || !needs_no_staging(&move, driver, when, &pageable) ||
-        !none_is_captured(queues, count))
+    const bool transposes = transfer->op != TP_COPY;
+    bool pageable = false;
+    const bool is_one_call =
+        transposes
+            ? is_in_own_memory(&surveys[TP_SRC], queue) && is_in_own_memory(&surveys[TP_DST], queue)
+            : tp_move_suits_copy_engine(&move) &&
+                  needs_no_staging(surveys, &move, queue, when, &pageable);
+    if (!is_one_call || !none_is_captured(queues, count))
         return false;
 
     tp_queue_settle(queue);
     /* The driver reads a pageable source at once, though earlier work may still be writing it. */
     const bool reads_now = pageable && !(move.hints & TP_MOVE_DST_LEADS) && !driver->is_host;
     if ((reads_now && driver->stream_finish(queue->stream, NULL) != TP_OK) ||
-        issue(queue, &move) != TP_OK)
+        issue(queue, &move, transposes) != TP_OK)
         return false; /* the long way finds the cause */
     queue->context->planned_tasks++;
     if (!pageable || reads_now)
