@@ -12,6 +12,7 @@ endif()
 option(TILEPIPE_CUDA "Build for NVIDIA GPUs" ${CUDAToolkit_FOUND})
 option(TILEPIPE_TOOLS "Build the tilepipe command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPIPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILEPIPE_PRELOAD_ILP64 "Build libtilepipe_preload for a MAGMA with 64-bit integers" OFF)
 option(TILEPIPE_WERROR "Treat warnings as errors" OFF)
 set(TILEPIPE_STARPU "" CACHE PATH "The prefix of the StarPU to use, if not the system's")
 

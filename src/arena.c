@@ -160,6 +160,16 @@ void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct t
     pthread_mutex_unlock(&arena->lock);
 }
 
+void tp_arena_disown(struct tp_arena *arena, const tp_queue *queue)
+{
+    static const tp_queue nobody;
+    pthread_mutex_lock(&arena->lock);
+    for (struct tp_chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
+        if (chunk->busy_in == queue)
+            chunk->busy_in = &nobody;
+    pthread_mutex_unlock(&arena->lock);
+}
+
 void tp_loan_return(struct tp_loan *loan, const tp_queue *queue)
 {
     const struct tp_driver *driver = loan->arena->driver;

@@ -77,6 +77,9 @@ void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, bo
  * the last half of the arena, which staging needs more. */
 void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct tp_loan *loan);
 
+/* For a queue that closes with work in flight, since the next one may get its address. */
+void tp_arena_disown(struct tp_arena *arena, const tp_queue *queue);
+
 /* Ends a loan whose chunks are in use until `queue` gets to its present end, or, if `queue` is
  * NULL, no longer. */
 void tp_loan_return(struct tp_loan *loan, const tp_queue *queue);

@@ -1,20 +1,8 @@
-/* What callers can ask about the library, a context and its devices. */
-#include "codelets/cpu.h"
+/* What callers can ask about a context and its devices. */
 #include "src/context.h"
-#include "src/starpu/features.h"
 
 /* Several devices may share a GPU, so the driver's current GPU does not name one of them. */
 static _Thread_local int selected_device;
-
-tp_versions tp_version(void)
-{
-    return (tp_versions){.tilepipe = TP_VERSION,
-                         .starpu = TP_STARPU_VERSION,
-                         .starpu_has_cuda = TP_STARPU_HAS_CUDA,
-                         .starpu_has_fxt = TP_STARPU_HAS_FXT,
-                         .cuda = tp_cuda_driver ? tp_cuda_driver->version : NULL,
-                         .cpu = tp_cpu_instruction_set()};
-}
 
 tp_status tp_context_describe(tp_context *context, tp_context_info *info)
 {

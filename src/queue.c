@@ -125,6 +125,16 @@ void tp_queue_destroy(tp_queue *queue)
     tp_context_release(context, TP_OK);
 }
 
+void tp_queue_abandon(tp_queue *queue)
+{
+    if (!queue || queue->is_default)
+        return;
+    for (enum tp_ring_kind kind = TP_RING_PINNED; kind < TP_RING_KINDS; kind++)
+        tp_arena_disown(&queue->context->gpu_of[queue->device]->arena[kind], queue);
+    tp_progress_reach(&queue->progress, queue->progress.issued);
+    tp_queue_destroy(queue);
+}
+
 tp_status tp_queue_check_waitable(const tp_queue *queue)
 {
     bool captured;

@@ -29,6 +29,10 @@ TP_API tp_status tp_queue_default(tp_context *context, int device, tp_queue **qu
  *  NULL and default queues are ignored. */
 TP_API void tp_queue_destroy(tp_queue *queue);
 
+/** As tp_queue_destroy(), for a wrapped stream that may have been destroyed: it never uses the
+ * stream. Transfers in it go on, but their handles count as done. */
+TP_API void tp_queue_abandon(tp_queue *queue);
+
 /** Waits for everything in the queue and its stream. Reports, and then forgets, the first transfer
  *  that failed after it was submitted. */
 TP_API tp_status tp_queue_wait(tp_queue *queue);

@@ -1,5 +1,6 @@
 #include "src/magma/blocked.h"
 
+#include "graphs/arithmetic.h"
 #include "src/magma/queue.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static bool transposes(const struct tp_blocked *a)
 /* With one device any block size gives the same layout, so the transposed forms may leave it 0. */
 static tp_cycle cycle_of(const struct tp_blocked *a)
 {
-    return (tp_cycle){.block = a->nb > 0 ? a->nb : 1, .parts = a->ngpu};
+    return (tp_cycle){.block = a->nb > 0 ? a->nb : 1, .parts = (int)a->ngpu};
 }
 
 static int64_t least_ldda(const struct tp_blocked *a)
@@ -52,9 +53,9 @@ static int find_bad_argument(const struct tp_blocked *a)
  * those uninitialised. */
 static int count_used_queues(const struct tp_blocked *a)
 {
-    const int most = transposes(a) ? 2 * a->ngpu : a->ngpu;
-    const int blocks = a->nb > 0 ? magma_ceildiv(a->form == TP_ROW_CYCLIC ? a->m : a->n, a->nb) : 2;
-    return blocks < 1 ? 1 : blocks < most ? blocks : most;
+    const int64_t most = transposes(a) ? 2 * a->ngpu : a->ngpu;
+    const int64_t length = a->form == TP_ROW_CYCLIC ? a->m : a->n;
+    return (int)tp_min(a->nb > 0 ? tp_ceil_div(tp_max(length, 1), a->nb) : 2, most);
 }
 
 /* Lists the first queue of each device, and then the second. */
@@ -63,7 +64,7 @@ static bool resolve_queues(const struct tp_blocked *a, int count, tp_queue *queu
 {
     const magma_queue_t *given = a->queues;
     for (int k = 0; k < count; k++) {
-        const int device = k % a->ngpu;
+        const int device = (int)(k % a->ngpu);
         queues[k] = tp_magma_resolve(given[transposes(a) ? 2 * device + k / a->ngpu : k],
                                      a->form == TP_TRANSPOSED ? TP_CURRENT_DEVICE : device, call);
         if (!queues[k])
@@ -76,7 +77,7 @@ static tp_transfer describe(const struct tp_blocked *a, tp_queue *const queues[]
 {
     void *parts[TP_MAX_DEVICES] = {NULL};
     int devices[TP_MAX_DEVICES] = {0};
-    const int used = count < a->ngpu ? count : a->ngpu;
+    const int used = (int)tp_min(count, a->ngpu);
     if (a->dA)
         memcpy((void *)parts, a->dA, (size_t)used * sizeof *parts);
     for (int d = 0; d < used; d++)
@@ -111,7 +112,7 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
     }
     tp_queue *queues[TP_MAX_QUEUES];
     const int count = count_used_queues(&arguments);
-    const int drained = transposes(&arguments) || is_twin ? count : arguments.ngpu;
+    const int drained = transposes(&arguments) || is_twin ? count : (int)arguments.ngpu;
     if (!resolve_queues(&arguments, drained, queues, call)) {
         tp_recording_spoil(routine);
         return handle;

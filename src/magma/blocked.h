@@ -11,11 +11,11 @@ struct tp_blocked {
     enum tp_form form;
     bool is_get;
     int64_t elem_size;
-    magma_int_t ngpu, m, n, nb;
+    int64_t ngpu, m, n, nb;
     const void *hA;
-    magma_int_t lda;
+    int64_t lda;
     const void *dA; /* an array of ngpu pointers */
-    magma_int_t ldda, lddw;
+    int64_t ldda, lddw;
     const void *queues; /* an array of ngpu queues, or of pairs for the transposed forms */
 };
 

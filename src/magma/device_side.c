@@ -1,33 +1,19 @@
-/* The routines that work within a device: transposes, copies of triangles, and conversions. */
+#include "src/magma/device_side.h"
+
 #include "src/magma/queue.h"
 
-enum routine { TRANSPOSE, LACPY, LAG2, LAT2 };
-
-struct arguments {
-    enum routine routine;
-    tp_op op;
-    tp_type src_type, dst_type;
-    magma_uplo_t uplo;
-    magma_int_t m, n;
-    const void *src;
-    magma_int_t ldsrc;
-    void *dst;
-    magma_int_t lddst;
-    magma_queue_t queue;
-};
-
 /* The position of the first bad argument, or 0. */
-static int find_bad_argument(const struct arguments *a)
+static int find_bad_argument(const struct tp_device_side *a)
 {
-    const bool is_empty = a->m == 0 || a->n == 0, transposes = a->routine == TRANSPOSE;
+    const bool is_empty = a->m == 0 || a->n == 0, transposes = a->signature <= TP_AS_TRANSPOSE_V1;
     const magma_int_t least_ld = transposes || a->m > 1 ? a->m : 1;
     const bool is_triangle = a->uplo == MagmaUpper || a->uplo == MagmaLower;
     const struct {
         bool is_taken, is_bad;
     } arguments[] = {
-        {a->routine == LACPY, !is_triangle && a->uplo != MagmaFull},
-        {a->routine == LAT2, !is_triangle},
-        {a->routine != LAT2, a->m < 0},
+        {a->signature == TP_AS_LACPY, !is_triangle && a->uplo != MagmaFull},
+        {a->signature == TP_AS_LAT2, !is_triangle},
+        {a->signature != TP_AS_LAT2, a->m < 0},
         {true, a->n < 0},
         {true, !a->src && !is_empty},
         {true, a->ldsrc < least_ld},
@@ -38,13 +24,14 @@ static int find_bad_argument(const struct arguments *a)
     for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++) {
         position += arguments[i].is_taken;
         if (arguments[i].is_taken && arguments[i].is_bad)
-            return position;
+            return a->signature == TP_AS_TRANSPOSE_V1 ? (int[]){5, 6, 3, 4, 1, 2}[position - 1]
+                                                      : position;
     }
     return 0;
 }
 
 /* With `overflow` it blocks. Returns 0, or MAGMA's negative code for what it has reported. */
-static magma_int_t run(struct arguments a, int *overflow, const char *routine)
+static magma_int_t run(struct tp_device_side a, int *overflow, const char *routine)
 {
     const struct tp_call call = {.routine = routine};
     const int bad_argument = find_bad_argument(&a);
@@ -81,14 +68,18 @@ static magma_int_t run(struct arguments a, int *overflow, const char *routine)
     return status == TP_ERROR_ARGUMENT ? MAGMA_ERR_ILLEGAL_VALUE : MAGMA_ERR_UNKNOWN;
 }
 
-/* A recorded narrowing sets `*info` later, so the flag is `*info` itself. */
-static void convert(struct arguments a, magma_int_t *info, const char *routine)
+void tp_magma_device_side(struct tp_device_side a, magma_int_t *info, const char *routine)
 {
+    if (a.src_type == a.dst_type) {
+        run(a, NULL, routine);
+        return;
+    }
     if (!info) {
         magma_xerbla(routine, 8);
         tp_recording_spoil(routine);
         return;
     }
+    /* A recorded narrowing sets `*info` later, so the flag is `*info` itself. */
     const bool narrows = a.dst_type == TP_FLOAT || a.dst_type == TP_COMPLEX_FLOAT;
     *info = 0;
     const magma_int_t error = run(a, narrows ? info : NULL, routine);
@@ -97,31 +88,34 @@ static void convert(struct arguments a, magma_int_t *info, const char *routine)
 }
 
 #define MATRICES(In, Out) In src, magma_int_t ldsrc, Out dst, magma_int_t lddst, magma_queue_t queue
-#define ARGUMENTS(...) ((struct arguments){__VA_ARGS__, n, src, ldsrc, dst, lddst, queue})
+#define ARGUMENTS(...) ((struct tp_device_side){__VA_ARGS__, n, src, ldsrc, dst, lddst, queue})
 
-#define DEFINE_TRANSPOSE(name, op, type, In, Out)                                \
-    void magmablas_##name(magma_int_t m, magma_int_t n, MATRICES(In, Out))       \
-    {                                                                            \
-        run(ARGUMENTS(TRANSPOSE, op, type, type, MagmaFull, m), NULL, __func__); \
+#define DEFINE_TRANSPOSE(name, op, type, In, Out)                                            \
+    void magmablas_##name(magma_int_t m, magma_int_t n, MATRICES(In, Out))                   \
+    {                                                                                        \
+        tp_magma_device_side(ARGUMENTS(TP_AS_TRANSPOSE, op, type, type, MagmaFull, m), NULL, \
+                             __func__);                                                      \
     }
 
 #define DEFINE_PRECISION(p, type, In, Out)                                                        \
     DEFINE_TRANSPOSE(p##transpose, TP_TRANSPOSE, type, In, Out)                                   \
     void magmablas_##p##lacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, MATRICES(In, Out)) \
     {                                                                                             \
-        run(ARGUMENTS(LACPY, TP_COPY, type, type, uplo, m), NULL, __func__);                      \
+        tp_magma_device_side(ARGUMENTS(TP_AS_LACPY, TP_COPY, type, type, uplo, m), NULL,          \
+                             __func__);                                                           \
     }
 
-#define DEFINE_CONVERSION(p, q, from, to, In, Out)                                   \
-    void magmablas_##p##lag2##q(magma_int_t m, magma_int_t n, MATRICES(In, Out),     \
-                                magma_int_t *info)                                   \
-    {                                                                                \
-        convert(ARGUMENTS(LAG2, TP_COPY, from, to, MagmaFull, m), info, __func__);   \
-    }                                                                                \
-    void magmablas_##p##lat2##q(magma_uplo_t uplo, magma_int_t n, MATRICES(In, Out), \
-                                magma_int_t *info)                                   \
-    {                                                                                \
-        convert(ARGUMENTS(LAT2, TP_COPY, from, to, uplo, n), info, __func__);        \
+#define DEFINE_CONVERSION(p, q, from, to, In, Out)                                               \
+    void magmablas_##p##lag2##q(magma_int_t m, magma_int_t n, MATRICES(In, Out),                 \
+                                magma_int_t *info)                                               \
+    {                                                                                            \
+        tp_magma_device_side(ARGUMENTS(TP_AS_LAG2, TP_COPY, from, to, MagmaFull, m), info,       \
+                             __func__);                                                          \
+    }                                                                                            \
+    void magmablas_##p##lat2##q(magma_uplo_t uplo, magma_int_t n, MATRICES(In, Out),             \
+                                magma_int_t *info)                                               \
+    {                                                                                            \
+        tp_magma_device_side(ARGUMENTS(TP_AS_LAT2, TP_COPY, from, to, uplo, n), info, __func__); \
     }
 
 DEFINE_PRECISION(s, TP_FLOAT, magmaFloat_const_ptr, magmaFloat_ptr)

@@ -2,13 +2,18 @@
 #include "src/magma/queue.h"
 
 #include "src/magma/libraries.h"
+#include "src/magma/stream_cache.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+
+enum { MOST_BATCH = 65534, BATCH_ARRAYS = 3 };
 
 struct magma_queue {
     tp_queue *native;
     struct tp_libraries libraries;
+    void **_Atomic arrays; /* on the device; NULL until they are asked for */
 };
 
 static pthread_mutex_t stand_in_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -35,6 +40,8 @@ static void destroy(magma_queue_t queue)
         return;
     tp_queue_destroy(queue->native);
     tp_libraries_close(&queue->libraries);
+    if (queue->arrays)
+        tp_device_free(NULL, (void *)queue->arrays);
     free(queue);
 }
 
@@ -47,7 +54,7 @@ static magma_queue_t adopt(tp_queue *native, struct tp_libraries libraries, stru
         tp_magma_complain(call, "out of memory for a queue");
         return NULL;
     }
-    *queue = (struct magma_queue){native, libraries};
+    *queue = (struct magma_queue){.native = native, .libraries = libraries};
     tp_context_info context;
     const char *failure = NULL;
     if (tp_device_select(NULL, tp_queue_device(native)) != TP_OK ||
@@ -108,7 +115,8 @@ cudaStream_t magma_queue_get_cuda_stream(magma_queue_t queue)
     return queue ? tp_queue_stream(queue->native) : NULL;
 }
 
-static struct tp_libraries libraries_of(magma_queue_t queue, struct tp_call call)
+/* The queue itself, or for NULL one that lasts until the last magma_finalize(). */
+static magma_queue_t queue_or_stand_in(magma_queue_t queue, struct tp_call call)
 {
     tp_queue *native = queue ? NULL : tp_magma_resolve(NULL, TP_CURRENT_DEVICE, call);
     if (native) {
@@ -119,11 +127,35 @@ static struct tp_libraries libraries_of(magma_queue_t queue, struct tp_call call
         queue = *stand_in;
         pthread_mutex_unlock(&stand_in_lock);
     }
+    return queue;
+}
+
+static struct tp_libraries libraries_of(magma_queue_t queue, struct tp_call call)
+{
+    queue = queue_or_stand_in(queue, call);
     return queue ? queue->libraries : (struct tp_libraries){0};
+}
+
+magma_queue_t tp_magma_borrow_queue(cudaStream_t stream, struct tp_call call)
+{
+    static _Thread_local struct magma_queue borrowed;
+    int device;
+    tp_stream_cache_enter();
+    if (tp_magma_succeeded(tp_device_current(NULL, &device), call) &&
+        tp_magma_succeeded(tp_stream_cache_find(NULL, device, stream, &borrowed.native), call))
+        return &borrowed;
+    tp_stream_cache_leave();
+    return NULL;
+}
+
+void tp_magma_return_queue(void)
+{
+    tp_stream_cache_leave();
 }
 
 void tp_magma_close_stand_ins(void)
 {
+    tp_stream_cache_clear();
     pthread_mutex_lock(&stand_in_lock);
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
         destroy(stand_ins[d]);
@@ -140,6 +172,44 @@ cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue)
 cusparseHandle_t magma_queue_get_cusparse_handle(magma_queue_t queue)
 {
     return libraries_of(queue, TP_THIS_CALL).cusparse;
+}
+
+static void **batch_array(magma_queue_t given, int which, struct tp_call call)
+{
+    magma_queue_t queue = queue_or_stand_in(given, call);
+    if (!queue)
+        return NULL;
+    if (!queue->arrays) {
+        void *made, **none = NULL;
+        if (!tp_magma_succeeded(tp_device_alloc(NULL, magma_queue_get_device(given),
+                                                sizeof(void *[BATCH_ARRAYS][MOST_BATCH]), &made),
+                                call))
+            return NULL;
+        if (!atomic_compare_exchange_strong(&queue->arrays, &none, (void **)made))
+            tp_device_free(NULL, made);
+    }
+    return queue->arrays + (ptrdiff_t)which * MOST_BATCH;
+}
+
+void **magma_queue_get_dAarray(magma_queue_t queue)
+{
+    return batch_array(queue, 0, TP_THIS_CALL);
+}
+
+void **magma_queue_get_dBarray(magma_queue_t queue)
+{
+    return batch_array(queue, 1, TP_THIS_CALL);
+}
+
+void **magma_queue_get_dCarray(magma_queue_t queue)
+{
+    return batch_array(queue, 2, TP_THIS_CALL);
+}
+
+magma_int_t magma_queue_get_maxBatch(magma_queue_t queue)
+{
+    (void)queue;
+    return MOST_BATCH;
 }
 
 static void create_event(magma_event_t *event, bool timed, struct tp_call call)

@@ -47,14 +47,16 @@ function(tilepipe_optimize_across_files target)
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${supported})
 endfunction()
 
-function(tilepipe_add_shared_library target alias)
+function(tilepipe_add_shared_library target alias exports)
   add_library(${target} SHARED ${ARGN})
   add_library(tilepipe::${alias} ALIAS ${target})
   tilepipe_configure(${target})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${alias} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-    INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
   # The library's threads may outlive a dlclose, so its code must stay mapped.
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
-                                        LINKER:-Bsymbolic-functions)
+  target_link_options(${target} PRIVATE
+    LINKER:-z,nodelete LINKER:--as-needed LINKER:-Bsymbolic-functions
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports})
 endfunction()

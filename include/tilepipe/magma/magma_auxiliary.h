@@ -75,6 +75,13 @@ TP_API cudaStream_t magma_queue_get_cuda_stream(magma_queue_t queue);
 TP_API cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue);
 TP_API cusparseHandle_t magma_queue_get_cusparse_handle(magma_queue_t queue);
 
+/** Three arrays of magma_queue_get_maxBatch() pointers each, in the memory of the queue's device,
+ * for batched calls. They are allocated on first use, and freed with the queue. NULL on failure. */
+TP_API void **magma_queue_get_dAarray(magma_queue_t queue);
+TP_API void **magma_queue_get_dBarray(magma_queue_t queue);
+TP_API void **magma_queue_get_dCarray(magma_queue_t queue);
+TP_API magma_int_t magma_queue_get_maxBatch(magma_queue_t queue);
+
 /** The native queue inside a MAGMA one, for mixing the two APIs. NULL on failure. */
 TP_API tp_queue *tp_magma_queue(magma_queue_t queue);
 
@@ -159,5 +166,45 @@ TP_MAGMA_INLINE magma_int_t magma_roundup(magma_int_t x, magma_int_t y)
 
 #ifdef __cplusplus
 }
+
+/** The getters above, as members. Only magma_queue_create() makes one. */
+struct magma_queue {
+    magma_queue() = delete;
+    magma_queue(const magma_queue &) = delete;
+    ~magma_queue() = delete;
+
+    magma_device_t device()
+    {
+        return magma_queue_get_device(this);
+    }
+    cudaStream_t cuda_stream()
+    {
+        return magma_queue_get_cuda_stream(this);
+    }
+    cublasHandle_t cublas_handle()
+    {
+        return magma_queue_get_cublas_handle(this);
+    }
+    cusparseHandle_t cusparse_handle()
+    {
+        return magma_queue_get_cusparse_handle(this);
+    }
+    void **get_dAarray()
+    {
+        return magma_queue_get_dAarray(this);
+    }
+    void **get_dBarray()
+    {
+        return magma_queue_get_dBarray(this);
+    }
+    void **get_dCarray()
+    {
+        return magma_queue_get_dCarray(this);
+    }
+    magma_int_t get_maxBatch()
+    {
+        return magma_queue_get_maxBatch(this);
+    }
+};
 #endif
 #endif

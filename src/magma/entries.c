@@ -1,5 +1,31 @@
-/* The typed entry points of the blocked routines, and their _async twins. */
+/* The entry points of MAGMA's transfers, and their twins that return a handle. */
 #include "src/magma/blocked.h"
+#include "src/magma/copy.h"
+
+#define MATRIX false, m, n, elemSize, src, ldsrc, dst, lddst, queue
+#define VECTOR true, 1, n, elemSize, src, incsrc, dst, incdst, queue
+
+#define DEFINE_COPIES(name, verb, SHAPE)                                                       \
+    void name##_internal(TP_MAGMA_##SHAPE##_PARAMETERS)                                        \
+    {                                                                                          \
+        tp_magma_copy((struct tp_copy){verb, false, SHAPE}, TP_CALL_FROM_SITE(#name));         \
+    }                                                                                          \
+    void name##_async_internal(TP_MAGMA_##SHAPE##_PARAMETERS)                                  \
+    {                                                                                          \
+        tp_magma_copy((struct tp_copy){verb, true, SHAPE}, TP_CALL_FROM_SITE(#name "_async")); \
+    }                                                                                          \
+    tp_handle tp_##name##_async(TP_MAGMA_##SHAPE##_PARAMETERS)                                 \
+    {                                                                                          \
+        return tp_magma_copy((struct tp_copy){verb, true, SHAPE},                              \
+                             TP_CALL_FROM_SITE(#name "_async"));                               \
+    }
+
+DEFINE_COPIES(magma_setmatrix, TP_SET, MATRIX)
+DEFINE_COPIES(magma_getmatrix, TP_GET, MATRIX)
+DEFINE_COPIES(magma_copymatrix, TP_COPY_ON_DEVICE, MATRIX)
+DEFINE_COPIES(magma_setvector, TP_SET, VECTOR)
+DEFINE_COPIES(magma_getvector, TP_GET, VECTOR)
+DEFINE_COPIES(magma_copyvector, TP_COPY_ON_DEVICE, VECTOR)
 
 /* MAGMA's signatures have a workspace, which tilepipe does not need. */
 #define UNUSED __attribute__((unused))

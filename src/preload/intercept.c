@@ -1,0 +1,131 @@
+/* Runs an intercepted call through the MAGMA layer. This file answers that layer's needs from the
+ * real MAGMA, and whatever the layer fails to do, that MAGMA is given as it would have been anyway.
+ */
+#include "graphs/arithmetic.h"
+#include "graphs/status.h"
+#include "src/magma/queue.h"
+#include "src/magma/stream_cache.h"
+#include "src/preload/session.h"
+#include "src/preload/tally.h"
+#include "src/thread.h"
+
+static _Thread_local bool has_failed;
+
+void tp_magma_complain(struct tp_call call, const char *message)
+{
+    tp_preload_explain(call.routine, message);
+    has_failed = true;
+}
+
+void magma_xerbla(const char *name, magma_int_t minus_info)
+{
+    tp_preload_get()->magma.xerbla(name, minus_info);
+}
+
+static tp_status resolve(magma_queue_t queue, int device, tp_queue **native)
+{
+    const struct tp_preload *preload = tp_preload_get();
+    tp_context *context = preload->context;
+    if (!context)
+        return tp_fail(TP_ERROR_DEVICE, "a device was reset");
+    if (queue)
+        device = preload->magma.queue_device(queue);
+    else if (device == TP_CURRENT_DEVICE)
+        TP_TRY(tp_device_current(context, &device));
+    TP_TRY(tp_preload_check_device(context, device));
+    return tp_stream_cache_find(context, device, queue ? preload->magma.queue_stream(queue) : NULL,
+                                native);
+}
+
+tp_queue *tp_magma_resolve(magma_queue_t queue, int device, struct tp_call call)
+{
+    tp_queue *native = NULL;
+    return tp_magma_succeeded(resolve(queue, device, &native), call) ? native : NULL;
+}
+
+static int64_t take_integer(const tp_word **words)
+{
+    const tp_word word = *(*words)++;
+    return TP_PRELOAD_INTEGER_BITS == 64 ? word : (int32_t)word;
+}
+
+static void *take_pointer(const tp_word **words)
+{
+    return (void *)*(*words)++;
+}
+
+static int64_t bytes_of(int64_t m, int64_t n, int64_t elem_size)
+{
+    return m > 0 && n > 0 && elem_size > 0 ? tp_saturating_mul(tp_saturating_mul(m, n), elem_size)
+                                           : 0;
+}
+
+/* Each of these returns the bytes of the matrix. */
+
+static int64_t make_copy(const struct tp_routine *routine, const tp_word *words)
+{
+    struct tp_copy c = routine->copy;
+    c.m = c.is_vector ? 1 : take_integer(&words);
+    c.n = take_integer(&words);
+    c.elem_size = take_integer(&words);
+    c.src = take_pointer(&words);
+    c.ldsrc = take_integer(&words);
+    c.dst = take_pointer(&words);
+    c.lddst = take_integer(&words);
+    c.queue = take_pointer(&words);
+    tp_magma_copy(c, (struct tp_call){.routine = routine->name});
+    return bytes_of(c.m, c.n, c.elem_size);
+}
+
+static int64_t make_blocked(const struct tp_routine *routine, const tp_word *words)
+{
+    struct tp_blocked a = routine->blocked;
+    a.ngpu = a.form == TP_TRANSPOSED ? 1 : take_integer(&words);
+    a.m = take_integer(&words);
+    a.n = take_integer(&words);
+    a.nb = take_integer(&words);
+    *(a.is_get ? &a.dA : &a.hA) = take_pointer(&words);
+    *(a.is_get ? &a.ldda : &a.lda) = take_integer(&words);
+    *(a.is_get ? &a.hA : &a.dA) = take_pointer(&words);
+    *(a.is_get ? &a.lda : &a.ldda) = take_integer(&words);
+    if (a.form == TP_TRANSPOSED || a.form == TP_TRANSPOSED_MGPU) {
+        take_pointer(&words); /* dwork */
+        a.lddw = take_integer(&words);
+    }
+    a.queues = take_pointer(&words);
+    const void *only_part = a.dA;
+    if (a.form == TP_TRANSPOSED && only_part)
+        a.dA = (const void *)&only_part;
+    tp_magma_blocked(a, false, routine->name);
+    return bytes_of(a.m, a.n, a.elem_size);
+}
+
+static bool handle(struct tp_routine *routine, const tp_word words[], bool reports)
+{
+    const int64_t start_ns = reports ? tp_now_ns() : 0;
+    has_failed = false;
+    tp_stream_cache_enter();
+    const int64_t bytes = (routine->is_blocked ? make_blocked : make_copy)(routine, words);
+    tp_stream_cache_leave();
+    if (reports && !has_failed)
+        tp_tally_handled(routine, bytes, tp_now_ns() - start_ns);
+    return !has_failed;
+}
+
+void tp_preload_intercept(struct tp_routine *routine, const tp_word words[TP_MOST_WORDS])
+{
+    const struct tp_preload *preload = tp_preload_get();
+    if (preload->context && handle(routine, words, preload->reports))
+        return;
+    if (preload->reports)
+        tp_tally_passed_on(routine);
+    tp_entry *original = routine->original;
+    if (!original && preload->magma.library &&
+        tp_find_function(preload->magma.library, routine->name, (void *)&original))
+        routine->original = original;
+    if (original)
+        original(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7],
+                 words[8], words[9], words[10]);
+    else
+        fprintf(stderr, "tilepipe: %s: no loaded MAGMA has this routine\n", routine->name);
+}
