@@ -96,6 +96,7 @@ template <typename A, typename B, bool IsAligned> struct Complex {
 };
 
 template <typename... Elements> struct List {
+    static constexpr int COUNT = sizeof...(Elements);
 };
 
 // In the order of kind_of().
@@ -106,7 +107,8 @@ using Kinds =
          Complex<double, float, false>, Complex<float, double, false>, Complex<float, float, false>,
          Complex<double, double, false>>;
 
-enum { WORD_KINDS = 5, FIRST_COMPLEX = 7, COMPLEX_KINDS = 4, KINDS = 15 };
+constexpr int WORD_KINDS = 5, REAL_KINDS = 2, COMPLEX_KINDS = 4, KINDS = Kinds::COUNT;
+static_assert(KINDS == WORD_KINDS + REAL_KINDS + 2 * COMPLEX_KINDS);
 
 // Without arithmetic, that is the widest word that a move can be made of, as a power of two.
 __host__ __device__ inline int kind_of(const tp_move &move)
@@ -124,7 +126,7 @@ __host__ __device__ inline int kind_of(const tp_move &move)
     if (width + dst_width == sizeof(double) + sizeof(float))
         return WORD_KINDS + pair;
     const bool is_aligned = (src_bits & (width - 1) | dst_bits & (dst_width - 1)) == 0;
-    return FIRST_COMPLEX + (is_aligned ? 0 : COMPLEX_KINDS) + pair;
+    return WORD_KINDS + REAL_KINDS + (is_aligned ? 0 : COMPLEX_KINDS) + pair;
 }
 
 // The bytes of the source that one thread takes.

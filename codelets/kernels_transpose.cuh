@@ -25,9 +25,14 @@ template <int Side, int Threads, int Reach> struct TileShape {
 // For the link, which gains from many blocks and must carry nothing twice, and for thin matrices.
 using SmallTile = TileShape<32, 256, 0>;
 
-template <typename Element, int Size = sizeof(typename Element::To)>
-using LargeTile = TileShape < Size <= 8 && sizeof(typename Element::From) <= 8 ? 64 : 32,
-      512, Size<SECTOR ? SECTOR / Size - 1 : 0>;
+template <typename Element> struct Large {
+    static constexpr int SIZE = sizeof(typename Element::To);
+    static constexpr bool IS_NARROW = SIZE <= 8 && sizeof(typename Element::From) <= 8;
+    static constexpr int SIDE = IS_NARROW ? 64 : 32, REACH = (SECTOR - 1) / SIZE;
+};
+
+template <typename Element>
+using LargeTile = TileShape<Large<Element>::SIDE, 512, Large<Element>::REACH>;
 
 // Calls `visit` for this thread's elements in the lines from `First` on. Neighbouring threads have
 // neighbouring x.

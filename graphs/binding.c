@@ -64,22 +64,39 @@ struct binder {
     size_t replaced_count;
 };
 
+static enum tp_position position_in(const tp_binding *binding,
+                                    const struct tp_listed_footprint *replaced, struct tp_part part,
+                                    const struct tp_footprint *footprint)
+{
+    const tp_transfer copy = as_copy(binding);
+    enum tp_position position = tp_footprint_position(footprint, &replaced->footprint);
+    if (tp_part_position_in_tiles(part, (struct tp_part){&copy, TP_SRC, replaced->store},
+                                  &position))
+        return position;
+    /* Its footprint then covers more than the sub-matrix does. */
+    const bool is_coarse = binding->from.storage == TP_TILED && binding->from.is_sub;
+    return is_coarse && position == TP_INSIDE ? TP_ACROSS : position;
+}
+
 static tp_status repoint(const struct binder *binder, const tp_transfer *transfer,
-                         struct tp_store store)
+                         enum tp_side side, struct tp_store store)
 {
     const struct tp_footprint recorded = store.footprint;
     struct tp_footprint_search search =
         tp_footprints_search(binder->replaced, binder->replaced_count, recorded);
     const struct tp_listed_footprint *old = NULL;
     for (const struct tp_listed_footprint *near; (near = tp_footprints_next(&search));) {
-        const enum tp_position position = tp_footprint_position(&recorded, &near->footprint);
+        const enum tp_position position =
+            position_in(&binder->bindings[near->owner], near,
+                        (struct tp_part){transfer, side, store.part}, &recorded);
         if (position == TP_ACROSS)
             return tp_fail(TP_ERROR_ARGUMENT,
                            "cannot bind another shape: a transfer of %" PRId64 " x %" PRId64
                            " reaches outside the matrix of binding %d",
                            transfer->m, transfer->n, near->owner);
         if (position == TP_INSIDE && old)
-            return tp_fail(TP_ERROR_ARGUMENT, "two bindings replace the memory at %p",
+            return tp_fail(TP_ERROR_ARGUMENT,
+                           "two bindings, or two tiles of one, replace the memory at %p",
                            (void *)recorded.start);
         if (position == TP_INSIDE)
             old = near;
@@ -105,7 +122,7 @@ static tp_status apply(struct binder *binder, tp_transfer transfers[], int count
     for (int t = 0; t < count; t++)
         for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
             for (int64_t s = 0; s < tp_store_count(&transfers[t], side); s++)
-                TP_TRY(repoint(binder, &transfers[t], tp_store_of(&transfers[t], side, s)));
+                TP_TRY(repoint(binder, &transfers[t], side, tp_store_of(&transfers[t], side, s)));
     for (int b = 0; b < binder->binding_count; b++)
         if (!binder->is_used[b])
             return tp_fail(TP_ERROR_ARGUMENT, "the recording does not use the matrix of binding %d",

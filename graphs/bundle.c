@@ -32,6 +32,8 @@ static struct tp_route located_route(const struct tp_member *member)
 
 static bool make_room(struct tp_bundler *bundler, int64_t members)
 {
+    if (bundler->count + members > TP_MAX_TASKS)
+        return false;
     if (bundler->count + members > bundler->capacity) {
         const int64_t capacity =
             tp_max(2 * (bundler->count + members), bundler->request->item_count);

@@ -121,9 +121,12 @@ static tp_status check_table(const tp_transfer *transfer, enum tp_side side)
         return fail_on(side, TP_ERROR_ARGUMENT,
                        "table has %" PRId64 " rows of tiles, but the transfer reaches %" PRId64,
                        layout->table_rows, window.rows.end);
-    if (tp_store_count(transfer, side) > TP_MAX_TASKS ||
-        tp_saturating_mul(layout->table_rows, window.cols.end) > MOST_BYTES)
-        return fail_on(side, TP_ERROR_LIMIT, "table has more than %d tiles", TP_MAX_TASKS);
+    if (tp_store_count(transfer, side) > TP_MAX_TABLE_TILES)
+        return fail_on(side, TP_ERROR_LIMIT, "table has more than %d tiles in use",
+                       TP_MAX_TABLE_TILES);
+    if (tp_saturating_mul(layout->table_rows, window.cols.end) > MOST_BYTES)
+        return fail_on(side, TP_ERROR_LIMIT, "table overflows, with %" PRId64 " rows",
+                       layout->table_rows);
     return TP_OK;
 }
 

@@ -72,6 +72,30 @@ void tp_footprints_sort(struct tp_listed_footprint list[], size_t count)
     }
 }
 
+static bool continues(const struct tp_footprint *before, const struct tp_footprint *after)
+{
+    return before->pitch == after->pitch && before->width + after->width <= before->pitch &&
+           after->start == before->start + before->width &&
+           after->end == before->end + after->width;
+}
+
+size_t tp_footprints_sort_and_join(struct tp_listed_footprint list[], size_t count)
+{
+    tp_footprints_sort(list, count);
+    size_t kept = count > 0;
+    for (size_t f = 1; f < count; f++) {
+        struct tp_listed_footprint *last = &list[kept - 1];
+        if (last->owner != list[f].owner || !continues(&last->footprint, &list[f].footprint)) {
+            list[kept++] = list[f];
+            continue;
+        }
+        last->footprint.end = list[f].footprint.end;
+        last->footprint.width += list[f].footprint.width;
+        last->furthest_end = list[f].furthest_end;
+    }
+    return kept;
+}
+
 struct tp_footprint_search tp_footprints_search(const struct tp_listed_footprint list[],
                                                 size_t count, struct tp_footprint wanted)
 {

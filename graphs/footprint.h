@@ -38,6 +38,10 @@ struct tp_listed_footprint {
 /* Makes a list ready to be searched. */
 void tp_footprints_sort(struct tp_listed_footprint list[], size_t count);
 
+/* Sorts a list, and joins neighbours of one owner that lie side by side, as tiles do that are views
+ * of one array. Each would otherwise be compared with all of its column. Returns the new count. */
+size_t tp_footprints_sort_and_join(struct tp_listed_footprint list[], size_t count);
+
 struct tp_footprint_search {
     struct tp_footprint wanted;
     const struct tp_listed_footprint *list;

@@ -134,6 +134,16 @@ bool tp_part_is_used(const tp_transfer *transfer, enum tp_side side, int part)
     return true;
 }
 
+uint32_t tp_side_owners(const tp_transfer *transfer, enum tp_side side)
+{
+    const tp_layout *layout = tp_side_layout(transfer, side);
+    uint32_t owners = 0;
+    for (int p = 0; p < tp_layout_parts(layout); p++)
+        if (tp_part_is_used(transfer, side, p))
+            owners |= layout->owner[p] == TP_HOST ? TP_HOST_BIT : UINT32_C(1) << layout->owner[p];
+    return owners;
+}
+
 int tp_part_at(const tp_transfer *transfer, enum tp_side side, const int64_t index[TP_AXES])
 {
     int part = 0;

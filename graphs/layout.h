@@ -121,6 +121,10 @@ static inline struct tp_interval tp_tiles_over(struct tp_interval indices, int64
 
 bool tp_part_is_used(const tp_transfer *transfer, enum tp_side side, int part);
 
+/* A bit for each device that holds a used part, and one for the host. The owners must be valid. */
+#define TP_HOST_BIT (UINT32_C(1) << TP_MAX_DEVICES)
+uint32_t tp_side_owners(const tp_transfer *transfer, enum tp_side side);
+
 /* The part that holds an element. */
 int tp_part_at(const tp_transfer *transfer, enum tp_side side, const int64_t index[TP_AXES]);
 

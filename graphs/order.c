@@ -21,21 +21,14 @@ static void list_writes(struct window *window, int count)
     for (int32_t t = 0; t < count; t++)
         window->write_count +=
             tp_stores_list(&window->transfers[t], TP_DST, t, &window->writes[window->write_count]);
-    tp_footprints_sort(window->writes, window->write_count);
+    window->write_count = tp_footprints_sort_and_join(window->writes, window->write_count);
 }
 
 /* Those whose workers may have tasks. What goes from host to host has a bit of its own. */
 static uint32_t devices_of(const tp_transfer *transfer)
 {
-    const uint32_t host = 1U << TP_MAX_DEVICES;
-    uint32_t owners[TP_SIDES] = {0};
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const tp_layout *layout = tp_side_layout(transfer, side);
-        for (int p = 0; p < tp_layout_parts(layout); p++)
-            if (tp_part_is_used(transfer, side, p))
-                owners[side] |= layout->owner[p] == TP_HOST ? host : 1U << layout->owner[p];
-    }
-    return ((owners[TP_SRC] | owners[TP_DST]) & ~host) | (owners[TP_SRC] & owners[TP_DST]);
+    const uint32_t src = tp_side_owners(transfer, TP_SRC), dst = tp_side_owners(transfer, TP_DST);
+    return ((src | dst) & ~TP_HOST_BIT) | (src & dst);
 }
 
 static void follow(const struct window *window, int32_t earlier, int32_t later)

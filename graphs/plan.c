@@ -30,6 +30,7 @@ struct builder {
     struct tp_bundler bundler;
     struct flow flows[TP_MAX_DEVICES];
     int flow_count;
+    int64_t shards; /* that travel apart */
 };
 
 static tp_status check_task_count(int64_t count)
@@ -37,7 +38,8 @@ static tp_status check_task_count(int64_t count)
     if (count <= TP_MAX_TASKS)
         return TP_OK;
     return tp_fail(TP_ERROR_LIMIT,
-                   "the transfer needs more than %d tasks; use larger blocks, or let tiles fuse",
+                   "the transfer needs more than %d tasks; use larger blocks, sizes of which one "
+                   "divides the other, or fused tiles",
                    TP_MAX_TASKS);
 }
 
@@ -98,15 +100,15 @@ static tp_status add_piece(struct builder *builder, const struct flow *flow,
         return add_chain(builder, flow, piece, NULL);
 
     const struct tp_lender *lender = &builder->request->lender;
-    const int64_t blocks = tp_region_blocks(piece);
+    const int64_t shards = tp_region_shards(piece, transfer);
     struct tp_move *entries =
-        blocks <= TP_MOST_ENTRIES ? lender->table(lender->self, blocks) : NULL;
+        shards <= TP_MOST_ENTRIES ? lender->table(lender->self, shards) : NULL;
     if (entries)
         return add_chain(builder, flow, piece, entries);
-    for (int64_t b = 0; b < blocks; b++) {
-        const struct tp_region block = tp_region_block(piece, b);
-        if (tp_triangle_position(transfer->triangle, &block) != TP_OUTSIDE)
-            TP_TRY(add_chain(builder, flow, &block, NULL));
+    for (int64_t s = 0; s < shards; s++) {
+        const struct tp_region shard = tp_region_shard(piece, transfer, s);
+        if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE)
+            TP_TRY(add_chain(builder, flow, &shard, NULL));
     }
     return TP_OK;
 }
@@ -153,8 +155,9 @@ static tp_status add_flow(struct builder *builder, struct flow *flow,
     const int64_t elements = tp_region_elements(region);
     int64_t most = flow->route.piece_elements;
     if (is_scattered)
-        most =
-            tp_min(most, tp_saturating_mul(elements / tp_region_blocks(region), TP_MOST_ENTRIES));
+        most = tp_min(most,
+                      tp_saturating_mul(region->run[TP_ROWS].length * region->run[TP_COLS].length,
+                                        TP_MOST_ENTRIES));
     if (elements <= most)
         return add_piece(builder, flow, region);
 
@@ -172,7 +175,7 @@ static void allow_bundles(struct builder *builder, struct window *window, bool h
     builder->plan->is_patchwork |= window->bundles;
 }
 
-/* Adds a region as one flow, or if it is scattered maybe as one for each block. */
+/* Adds a region as one flow, or if it is scattered maybe as one for each shard. */
 static tp_status add_flows(struct builder *builder, struct window window,
                            const struct tp_region *region)
 {
@@ -184,11 +187,13 @@ static tp_status add_flows(struct builder *builder, struct window window,
         tp_scatter_is_possible(&flow->route, region, transfer, builder->request, &builder->rings))
         return add_flow(builder, flow, region);
 
-    allow_bundles(builder, &window, tp_region_blocks(region) >= TP_BUNDLED_REGIONS);
-    for (int64_t b = 0; b < tp_region_blocks(region); b++) {
-        const struct tp_region block = tp_region_block(region, b);
-        if (tp_triangle_position(transfer->triangle, &block) != TP_OUTSIDE)
-            TP_TRY(add_flow(builder, locate_flow(builder, window, &block), &block));
+    const int64_t shards = tp_region_shards(region, transfer);
+    TP_TRY(check_task_count(builder->shards += shards));
+    allow_bundles(builder, &window, shards >= TP_BUNDLED_REGIONS);
+    for (int64_t s = 0; s < shards; s++) {
+        const struct tp_region shard = tp_region_shard(region, transfer, s);
+        if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE)
+            TP_TRY(add_flow(builder, locate_flow(builder, window, &shard), &shard));
     }
     return TP_OK;
 }
@@ -252,7 +257,7 @@ static tp_status add_window(struct builder *builder, struct window window, struc
     const tp_transfer *transfer = transfer_of(builder, window);
     const struct tp_axis_cut all_rows = tp_axis_cut_begin(transfer, TP_ROWS, request->fuse, i);
     struct tp_axis_cut cols = tp_axis_cut_begin(transfer, TP_COLS, request->fuse, j);
-    const int64_t regions = tp_axis_cut_least_runs(&all_rows) * tp_axis_cut_least_runs(&cols);
+    const int64_t regions = all_rows.least_runs * cols.least_runs;
     TP_TRY(check_task_count(regions));
 
     const int64_t parts = tp_max(tp_layout_parts(&transfer->src), tp_layout_parts(&transfer->dst));
@@ -309,6 +314,7 @@ tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *requ
     builder.plan = plan;
     builder.request = request;
     builder.flow_count = 0;
+    builder.shards = 0;
     builder.bundler = (struct tp_bundler){.request = request, .rings = &builder.rings};
     memset(builder.rings.opened, 0, sizeof builder.rings.opened);
 

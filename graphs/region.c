@@ -5,101 +5,30 @@
 /* A transpose is cut at multiples of this, so that its pieces start on a line on both sides. */
 enum { TRANSPOSE_BREADTH = 32 };
 
-static int64_t least_common_multiple(int64_t a, int64_t b)
+int64_t tp_region_shards_along(const struct tp_region *region, const tp_transfer *transfer,
+                               enum tp_axis axis)
 {
-    int64_t divisor = a;
-    for (int64_t rest = b; rest != 0;) {
-        const int64_t next = divisor % rest;
-        divisor = rest;
-        rest = next;
-    }
-    return tp_saturating_mul(a / divisor, b);
+    const struct tp_run *run = &region->run[axis];
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+        if (tp_side_layout(transfer, side)->storage == TP_TILE_TABLE &&
+            run->stride >= tp_ruler_of(transfer, side, axis).tile)
+            return run->count;
+    return 1;
 }
 
-/* The distance from `index` to the next edge, if that is less than `most`. */
-static int64_t stretch_at(const struct tp_axis_cut *cut, int64_t index, int64_t most)
+struct tp_region tp_region_shard(const struct tp_region *region, const tp_transfer *transfer,
+                                 int64_t index)
 {
-    for (int e = 0; e <= TP_SIDES; e++) {
-        const struct tp_edges edges = cut->edges[e];
-        if (edges.every > 0)
-            most = tp_min(most, edges.every - (edges.phase + index) % edges.every);
-    }
-    return most;
-}
-
-static bool is_on_an_edge(const struct tp_axis_cut *cut, int64_t index)
-{
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const struct tp_edges edges = cut->edges[side];
-        if (edges.every > 0 && (edges.phase + index) % edges.every == 0)
-            return true;
-    }
-    return false;
-}
-
-struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis axis, bool fuse,
-                                     struct tp_interval indices)
-{
-    const int64_t first = indices.first, length = tp_interval_length(indices);
-    struct tp_axis_cut cut = {.next = first, .end = indices.end};
-    cut.edges[TP_SIDES].every = fuse ? 0 : tp_transfer_nb(transfer);
-    int64_t period = fuse ? 0 : INT64_MAX;
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
-        const bool is_dealt = ruler.cycle.parts > 1;
-        if (!is_dealt && ruler.tile == 0)
+    struct tp_region shard = *region;
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const int64_t shards = tp_region_shards_along(region, transfer, axis);
+        if (shards == 1)
             continue;
-        cut.edges[side] =
-            (struct tp_edges){ruler.tile > 0 ? ruler.tile : ruler.cycle.block, ruler.used.first};
-        const int64_t own =
-            is_dealt ? tp_saturating_mul(ruler.cycle.block, ruler.cycle.parts) : ruler.tile;
-        period = period > 0 ? least_common_multiple(period, own) : own;
+        shard.run[axis].start += index % shards * shard.run[axis].stride;
+        shard.run[axis].count = 1;
+        index /= shards;
     }
-    /* A period that started inside a block would split every block that it repeats. */
-    if (period > 0 && period < length && !is_on_an_edge(&cut, first)) {
-        cut.ragged = (struct tp_run){first, stretch_at(&cut, first, length), 1, period};
-        cut.next += cut.ragged.length;
-    }
-    cut.period = tp_min(period > 0 ? period : length, cut.end - cut.next);
-    cut.period_end = cut.next + cut.period;
-    return cut;
-}
-
-bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run)
-{
-    if (cut->ragged.length > 0) {
-        *run = cut->ragged;
-        cut->ragged.length = 0;
-        return true;
-    }
-    if (cut->next == cut->period_end)
-        return false;
-
-    const int64_t start = cut->next, length = stretch_at(cut, start, cut->period_end - start);
-    const int64_t count = tp_ceil_div(cut->end - start - length + 1, cut->period);
-    const int64_t rest = start + count * cut->period;
-    *run = (struct tp_run){start, length, count, cut->period};
-    if (rest < cut->end)
-        cut->ragged = (struct tp_run){rest, cut->end - rest, 1, cut->period};
-    cut->next += length;
-    return true;
-}
-
-int64_t tp_axis_cut_least_runs(const struct tp_axis_cut *cut)
-{
-    int64_t longest = cut->period;
-    for (int e = 0; e <= TP_SIDES; e++)
-        if (cut->edges[e].every > 0)
-            longest = tp_min(longest, cut->edges[e].every);
-    return tp_ceil_div(cut->period, longest);
-}
-
-struct tp_region tp_region_block(const struct tp_region *region, int64_t index)
-{
-    const struct tp_run rows = region->run[TP_ROWS], cols = region->run[TP_COLS];
-    return (struct tp_region){
-        {{rows.start + index % rows.count * rows.stride, rows.length, 1, rows.stride},
-         {cols.start + index / rows.count * cols.stride, cols.length, 1, cols.stride}}};
+    return shard;
 }
 
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side)
@@ -117,20 +46,30 @@ struct dims {
     int dim[TP_MOVE_DIMS];
 };
 
-static bool has_contiguous_tiles(const tp_transfer *transfer, enum tp_side side)
-{
-    return tp_side_layout(transfer, side)->storage == TP_TILED;
-}
-
-/* From the shortest stride on that side to the longest. */
-static struct dims order_of(const tp_transfer *transfer, enum tp_side side)
+/* The order in which `side` holds its elements, if it had contiguous tiles or if it had none. */
+static struct dims order_of(const tp_transfer *transfer, enum tp_side side, bool by_tiles)
 {
     const enum tp_axis inner = tp_inner_axis(transfer, side), outer = tp_other_axis(inner);
-    if (has_contiguous_tiles(transfer, side))
+    if (by_tiles)
         return (struct dims){
             {tp_within(inner), tp_within(outer), tp_between(inner), tp_between(outer)}};
     return (struct dims){
         {tp_within(inner), tp_between(inner), tp_within(outer), tp_between(outer)}};
+}
+
+/* A run may stay within one tile, and then lies as in a strided matrix. */
+static bool steps_through_tiles(const struct tp_region *region, const tp_transfer *transfer,
+                                enum tp_side side)
+{
+    const enum tp_axis inner = tp_inner_axis(transfer, side);
+    return tp_side_layout(transfer, side)->storage == TP_TILED &&
+           region->run[inner].stride >= tp_ruler_of(transfer, side, inner).tile;
+}
+
+static bool is_cut_by_tiles(const struct tp_region *region, const tp_transfer *transfer,
+                            enum tp_side side)
+{
+    return steps_through_tiles(region, transfer, side) || tp_region_is_scattered(region, transfer);
 }
 
 struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
@@ -145,9 +84,12 @@ struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer 
         if (region->run[axis].count == 1)
             continue;
         const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
-        const int64_t local = region->run[axis].stride / ruler.cycle.parts;
-        view.stride[tp_between(axis)] =
-            ruler.tile > 0 ? local / ruler.tile * spot.tile_step[axis] : local * spot.step[axis];
+        /* A stride is a multiple of a side's blocks and tiles, or else the run stays within one. */
+        const int64_t stride = region->run[axis].stride;
+        const int64_t local = stride < ruler.cycle.block ? stride : stride / ruler.cycle.parts;
+        view.stride[tp_between(axis)] = ruler.tile > 0 && local >= ruler.tile
+                                            ? local / ruler.tile * spot.tile_step[axis]
+                                            : local * spot.step[axis];
     }
     return view;
 }
@@ -155,7 +97,7 @@ struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer 
 struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,
                                      enum tp_side side, int64_t elem_size, uintptr_t address)
 {
-    const struct dims order = order_of(transfer, side);
+    const struct dims order = order_of(transfer, side, steps_through_tiles(region, transfer, side));
     struct tp_view view = {.address = address, .size = elem_size};
     int64_t stride = elem_size;
     for (int d = 0; d < TP_MOVE_DIMS; d++) {
@@ -198,11 +140,12 @@ struct tp_move tp_region_move(const struct tp_region *region, const tp_transfer 
 struct tp_grid tp_region_grid(const struct tp_region *region, const tp_transfer *transfer,
                               enum tp_side side, int64_t elements)
 {
-    const struct dims order = order_of(transfer, side);
+    const bool by_tiles = is_cut_by_tiles(region, transfer, side);
+    const struct dims order = order_of(transfer, side, by_tiles);
     struct tp_grid grid = {.extent = {1}};
     for (int d = 0; d < TP_MOVE_DIMS; d++)
         grid.extent[d + 1] = count_of(region, order.dim[d]);
-    const int within_outer = has_contiguous_tiles(transfer, side) ? 2 : 3;
+    const int within_outer = by_tiles ? 2 : 3;
     tp_grid_fit(&grid, elements, tp_transfer_crosses(transfer) ? within_outer : 0,
                 TRANSPOSE_BREADTH);
     return grid;
@@ -211,7 +154,7 @@ struct tp_grid tp_region_grid(const struct tp_region *region, const tp_transfer 
 struct tp_region tp_region_piece(const struct tp_region *region, const tp_transfer *transfer,
                                  enum tp_side side, const struct tp_grid *grid, int64_t index)
 {
-    const struct dims order = order_of(transfer, side);
+    const struct dims order = order_of(transfer, side, is_cut_by_tiles(region, transfer, side));
     const struct tp_cell cell = tp_grid_cell(grid, index);
     struct tp_region piece = *region;
     for (int d = 0; d < TP_MOVE_DIMS; d++) {

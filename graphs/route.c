@@ -19,7 +19,7 @@ struct router {
     uint64_t effects; /* that are left to the GPU */
 };
 
-static enum tp_reach reach_of(const struct tp_place *place, int gpu)
+static enum tp_reach reach_of(const struct tp_place *place, int gpu, tp_triangle triangle)
 {
     switch (place->memory) {
     case TP_MEMORY_PAGEABLE:
@@ -31,7 +31,8 @@ static enum tp_reach reach_of(const struct tp_place *place, int gpu)
     case TP_MEMORY_MANAGED:
         break;
     }
-    return TP_REMOTE;
+    /* A kernel moves its pages to the GPU, which pays only if it spares a call for each column. */
+    return triangle == TP_WHOLE ? TP_REMOTE : TP_LOCAL;
 }
 
 static bool is_host(enum tp_reach reach)
@@ -254,8 +255,8 @@ void tp_route_locate(struct tp_route *route, const struct tp_region *region,
     route->worker = worker_for(request, transfer, part);
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
         route->view[side] = tp_region_view(region, transfer, side);
-        route->reach[side] =
-            reach_of(&item->place[side][part[side]], request->workers[route->worker].gpu);
+        route->reach[side] = reach_of(&item->place[side][part[side]],
+                                      request->workers[route->worker].gpu, transfer->triangle);
     }
     route->far_side = route->reach[TP_DST] > route->reach[TP_SRC] ? TP_DST : TP_SRC;
     route->straddles = item->place[route->far_side][part[route->far_side]].straddles;

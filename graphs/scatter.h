@@ -1,5 +1,5 @@
-/* Regions whose blocks are in different tiles of a table. If the tiles are in the worker's own
- * memory, such a region travels as if they were contiguous, and a kernel over a table of its blocks
+/* Regions that lie in several tiles of a table. If the tiles are in the worker's own
+ * memory, such a region travels as if they were contiguous, and a kernel over a table of its shards
  * makes the hop at their end. */
 #ifndef TP_GRAPHS_SCATTER_H
 #define TP_GRAPHS_SCATTER_H
@@ -16,7 +16,7 @@ static inline enum tp_side tp_scatter_side(const tp_transfer *transfer)
     return transfer->src.storage == TP_TILE_TABLE ? TP_SRC : TP_DST;
 }
 
-/* The hop at the tiles' end of a piece. `entries` has room for each of its blocks. */
+/* The hop at the tiles' end of a piece. `entries` has room for each of its shards. */
 struct tp_move tp_scatter_move(const struct tp_region *piece, const tp_transfer *transfer,
                                const struct tp_passage *passage, struct tp_move entries[]);
 

@@ -102,6 +102,33 @@ size_t tp_stores_list(const tp_transfer *transfer, enum tp_side side, int32_t ow
     return listed;
 }
 
+static struct tp_interval used_of(struct tp_part part, enum tp_axis own_axis)
+{
+    const struct tp_ruler ruler =
+        tp_ruler_of(part.transfer, part.side, tp_side_axis(part.transfer, part.side, own_axis));
+    return tp_ruler_local(&ruler, part.index);
+}
+
+bool tp_part_position_in_tiles(struct tp_part inner, struct tp_part outer,
+                               enum tp_position *position)
+{
+    const tp_layout *a = tp_side_layout(inner.transfer, inner.side),
+                    *b = tp_side_layout(outer.transfer, outer.side);
+    if (a->storage != TP_TILED || b->storage != TP_TILED ||
+        a->data[inner.index] != b->data[outer.index] || a->ld[inner.index] != b->ld[outer.index] ||
+        a->mb != b->mb || a->nb != b->nb || a->is_row_major != b->is_row_major ||
+        tp_side_size(inner.transfer, inner.side) != tp_side_size(outer.transfer, outer.side))
+        return false;
+    bool meets = true, fits = true;
+    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
+        const struct tp_interval in = used_of(inner, axis), out = used_of(outer, axis);
+        meets &= in.first < out.end && out.first < in.end;
+        fits &= out.first <= in.first && in.end <= out.end;
+    }
+    *position = fits ? TP_INSIDE : meets ? TP_ACROSS : TP_OUTSIDE;
+    return true;
+}
+
 /* Forgets the blocks before `block`. */
 static void start_at(int64_t block, tp_cycle *cycle, int64_t *whole, int64_t *offset)
 {

@@ -22,6 +22,17 @@ struct tp_store tp_store_of(const tp_transfer *transfer, enum tp_side side, int6
 size_t tp_stores_list(const tp_transfer *transfer, enum tp_side side, int32_t owner,
                       struct tp_listed_footprint list[]);
 
+struct tp_part {
+    const tp_transfer *transfer;
+    enum tp_side side;
+    int index;
+};
+
+/* If two parts are in one array of contiguous tiles, says where the elements of `inner` lie, which
+ * their footprints are too coarse to tell. Otherwise returns false and leaves `position` alone. */
+bool tp_part_position_in_tiles(struct tp_part inner, struct tp_part outer,
+                               enum tp_position *position);
+
 /* The tiles of a table that a transfer spans, along the table's own axes. */
 struct tp_table_window {
     struct tp_interval rows, cols;

@@ -19,7 +19,7 @@ static tp_status fail_at_pointer(const tp_transfer *transfer, enum tp_side side,
 }
 
 static tp_status list_stores(struct tp_survey *survey, const tp_transfer *transfer,
-                             enum tp_side side, int64_t count, int devices)
+                             enum tp_side side, int64_t count)
 {
     const uintptr_t low_bits = tp_transfer_arithmetic(transfer)
                                    ? (uintptr_t)tp_type_real_size(tp_side_type(transfer, side)) - 1
@@ -32,10 +32,6 @@ static tp_status list_stores(struct tp_survey *survey, const tp_transfer *transf
             return fail_at_pointer(transfer, side, &store, "NULL");
         if ((uintptr_t)*store.pointer & low_bits)
             return fail_at_pointer(transfer, side, &store, "not aligned for its type");
-        const int owner = tp_side_layout(transfer, side)->owner[store.part];
-        if (owner < TP_HOST || owner >= devices)
-            return tp_fail(TP_ERROR_ARGUMENT, "the %s is on device %d, but the last device is %d",
-                           tp_side_name(side), owner, devices - 1);
         survey->stores[survey->count++] = (struct tp_listed_footprint){
             .footprint = store.footprint, .owner = store.part, .store = s};
     }
@@ -49,12 +45,17 @@ tp_status tp_survey_side(struct tp_survey *survey, const tp_transfer *transfer, 
     const int64_t count = tp_store_count(transfer, side);
     if (count > 0 && layout->storage == TP_TILE_TABLE && !layout->table)
         return tp_fail(TP_ERROR_ARGUMENT, "the %s's table of tiles is NULL", tp_side_name(side));
+    for (int p = 0; p < tp_layout_parts(layout); p++)
+        if ((layout->owner[p] < TP_HOST || layout->owner[p] >= devices) &&
+            tp_part_is_used(transfer, side, p))
+            return tp_fail(TP_ERROR_ARGUMENT, "the %s is on device %d, but the last device is %d",
+                           tp_side_name(side), layout->owner[p], devices - 1);
     survey->count = 0;
     survey->stores =
         count <= TP_MAX_DEVICES ? survey->few : malloc((size_t)count * sizeof *survey->few);
     if (!survey->stores)
         return tp_fail_memory("a table of tiles");
-    const tp_status status = list_stores(survey, transfer, side, count, devices);
+    const tp_status status = list_stores(survey, transfer, side, count);
     if (status != TP_OK)
         tp_survey_release(survey);
     return status;
@@ -66,46 +67,41 @@ void tp_survey_release(const struct tp_survey *survey)
         free(survey->stores);
 }
 
-/* The footprints of contiguous tiles are too coarse for two sub-matrices that share a tile. */
-static bool are_apart_in_one_array(const tp_transfer *transfer, int src_part, int dst_part)
+/* The first of some writes that shares bytes with a store of `side`, or NULL. */
+static const struct tp_listed_footprint *find_clash(const tp_transfer *transfer, enum tp_side side,
+                                                    const struct tp_listed_footprint *store,
+                                                    const struct tp_listed_footprint writes[],
+                                                    size_t count)
 {
-    const tp_layout *src = &transfer->src, *dst = &transfer->dst;
-    if (src->storage != TP_TILED || dst->storage != TP_TILED ||
-        src->data[src_part] != dst->data[dst_part] || src->ld[src_part] != dst->ld[dst_part] ||
-        src->mb != dst->mb || src->nb != dst->nb || src->is_row_major != dst->is_row_major ||
-        tp_side_size(transfer, TP_SRC) != tp_side_size(transfer, TP_DST))
-        return false;
-    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        const struct tp_ruler of_src = tp_ruler_of(transfer, TP_SRC, axis),
-                              of_dst = tp_ruler_of(transfer, TP_DST,
-                                                   tp_side_axis(transfer, TP_DST, axis));
-        const struct tp_interval read = tp_ruler_local(&of_src, src_part),
-                                 written = tp_ruler_local(&of_dst, dst_part);
-        if (read.end <= written.first || written.end <= read.first)
-            return true;
+    struct tp_footprint_search search = tp_footprints_search(writes, count, store->footprint);
+    for (const struct tp_listed_footprint *write; (write = tp_footprints_next(&search));) {
+        enum tp_position position = TP_ACROSS;
+        tp_part_position_in_tiles((struct tp_part){transfer, side, store->owner},
+                                  (struct tp_part){transfer, TP_DST, write->owner}, &position);
+        if (position != TP_OUTSIDE &&
+            tp_footprints_share_bytes(&store->footprint, &write->footprint))
+            return write;
     }
-    return false;
+    return NULL;
 }
 
-static tp_status check_apart(const tp_transfer *transfer, const struct tp_survey surveys[TP_SIDES])
+static tp_status check_apart(const tp_transfer *transfer, struct tp_survey surveys[TP_SIDES])
 {
-    struct tp_listed_footprint *writes = surveys[TP_DST].stores;
-    const size_t count = surveys[TP_DST].count;
-    tp_footprints_sort(writes, count);
+    const struct tp_listed_footprint *writes = surveys[TP_DST].stores;
+    const size_t count = tp_footprints_sort_and_join(surveys[TP_DST].stores, surveys[TP_DST].count);
+    surveys[TP_DST].count = count;
     for (size_t w = 1; w < count; w++)
-        if (tp_footprints_share_bytes(&writes[w].footprint, &writes[w - 1].footprint))
+        if (writes[w].footprint.start < writes[w - 1].furthest_end &&
+            find_clash(transfer, TP_DST, &writes[w], writes, w))
             return tp_fail(TP_ERROR_ARGUMENT, "two parts or tiles of the destination overlap at %p",
                            (void *)writes[w].footprint.start);
 
     for (size_t r = 0; r < surveys[TP_SRC].count; r++) {
         const struct tp_listed_footprint *read = &surveys[TP_SRC].stores[r];
-        struct tp_footprint_search search = tp_footprints_search(writes, count, read->footprint);
-        for (const struct tp_listed_footprint *write; (write = tp_footprints_next(&search));)
-            if (tp_footprints_share_bytes(&read->footprint, &write->footprint) &&
-                !are_apart_in_one_array(transfer, read->owner, write->owner))
-                return tp_fail(TP_ERROR_ARGUMENT,
-                               "the source at %p and the destination at %p overlap",
-                               (void *)read->footprint.start, (void *)write->footprint.start);
+        const struct tp_listed_footprint *write = find_clash(transfer, TP_SRC, read, writes, count);
+        if (write)
+            return tp_fail(TP_ERROR_ARGUMENT, "the source at %p and the destination at %p overlap",
+                           (void *)read->footprint.start, (void *)write->footprint.start);
     }
     return TP_OK;
 }

@@ -54,7 +54,10 @@
 #define TP_BUNDLED_REGIONS (8)
 #define TP_BUNDLED_BYTES (512 * TP_KIB)
 
-/* An entry of its table is what one block of threads, or one core, moves at a time. In large plans
+/* A region in fewer tiles of a table than this is not worth a kernel over them. */
+#define TP_SCATTERED_SHARDS (4)
+
+/* An entry of a bundle is what one block of threads, or one core, moves at a time. In large plans
  * entries grow, since nothing moves while the table is written. */
 #define TP_ENTRIES (4096)
 #define TP_LEAST_ENTRY_BYTES (32 * TP_KIB)

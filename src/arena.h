@@ -28,7 +28,8 @@ struct tp_chunk {
     int32_t entries; /* of the tables that it holds */
 };
 
-enum { TP_CHUNK_ENTRIES = TP_CHUNK_BYTES / sizeof(struct tp_move) };
+/* A plan may take this many chunks for tables. */
+enum { TP_JOB_TABLES = 8, TP_CHUNK_ENTRIES = TP_CHUNK_BYTES / sizeof(struct tp_move) };
 
 /* Whether a chunk of tables is worth offering to another plan. */
 static inline bool tp_chunk_has_room(const struct tp_chunk *chunk)

@@ -60,17 +60,6 @@ static tp_status check_flag(const tp_transfer *transfer, const struct tp_driver 
                                       "transfer is a blocking one that is not recorded");
 }
 
-/* A bit for each device that holds a part. */
-static uint32_t owners_of(const struct tp_item *item, enum tp_side side)
-{
-    const tp_layout *layout = tp_side_layout(&item->transfer, side);
-    uint32_t owners = 0;
-    for (int p = 0; p < tp_layout_parts(layout); p++)
-        if (layout->owner[p] != TP_HOST && tp_part_is_used(&item->transfer, side, p))
-            owners |= 1U << layout->owner[p];
-    return owners;
-}
-
 static tp_status bind_surveyed(struct tp_item *item, const struct tp_survey surveys[TP_SIDES],
                                tp_context *context)
 {
@@ -79,7 +68,8 @@ static tp_status bind_surveyed(struct tp_item *item, const struct tp_survey surv
     for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
         TP_TRY(locate_side(item, side, &surveys[side], context->driver));
     if (context->gpu_count > 1)
-        tp_context_connect(context, owners_of(item, TP_DST), owners_of(item, TP_SRC));
+        tp_context_connect(context, tp_side_owners(&item->transfer, TP_DST) & ~TP_HOST_BIT,
+                           tp_side_owners(&item->transfer, TP_SRC) & ~TP_HOST_BIT);
     return TP_OK;
 }
 

@@ -8,9 +8,6 @@
 #include "src/stock.h"
 #include "src/tiles.h"
 
-/* The most chunks that a plan may take for tables. */
-enum { TP_JOB_TABLES = 8 };
-
 /* Points into itself once it is planned. */
 struct tp_job {
     tp_context *context;

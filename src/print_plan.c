@@ -8,6 +8,7 @@
 struct machine {
     struct tp_settings settings;
     struct tp_move *table; /* entries are not printed, so all tables share it */
+    int64_t entries;
 };
 
 /* Lends as much as an idle context would. */
@@ -25,9 +26,12 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
 
 static struct tp_move *lend_table(void *self, int64_t entries)
 {
-    (void)entries;
     struct machine *machine = self;
-    if (!machine->table && machine->settings.limit[TP_RING_PINNED] >= TP_CHUNK_BYTES)
+    const int64_t chunks = (int64_t)machine->settings.limit[TP_RING_PINNED] / TP_CHUNK_BYTES;
+    machine->entries += entries;
+    if (machine->entries >= tp_min((chunks + 1) / 2, TP_JOB_TABLES) * TP_CHUNK_ENTRIES)
+        return NULL;
+    if (!machine->table)
         machine->table = malloc(TP_MOST_ENTRIES * sizeof *machine->table);
     return machine->table;
 }

@@ -33,6 +33,8 @@ expect 0 verified run -m 90 -n 70 --from 'pinned, row-major,at=3x4' --to device,
 expect 0 verified run -m 90 -n 70 --from device=2 --to pageable,table=16X8,pad=3 --direction get
 expect 0 'tasks: 4,' plan -m 100000 -n 100000 --from pinned --to grid=2x2,block=8
 expect 0 'a table of 128 entries' plan -m 1024 -n 1024 --from pinned --to table=64
+expect 0 'tasks: 432,' plan -m 131104 -n 512 --to table=32
+expect 1 'more than 1048576 tasks' plan -m 100000 -n 100000 --from table=199 --to tiles=101x97
 expect 0 'masked, to single' plan --triangle lower --type d --to-type s
 expect 0 layout-other bench -m 99 -n 99 --to tiles=16
 
@@ -43,7 +45,7 @@ expect 2 'do not mix' run --routine transpose --to pinned
 expect 1 'gives only 3' run --to grid=2
 expect 1 'more than 16 parts' plan --to grid=5
 expect 1 'tiles of 7' run --to grid=2x1,block=8,tiles=7
-expect 1 'more than 1048576 tiles' plan -m 100000 -n 100000 --to table=8
+expect 1 'more than 262144 tiles' plan -m 100000 -n 100000 --to table=8
 expect 2 'unknown command' fly
 expect 2 '-m is "-1"' run -m -1
 expect 2 'expected one of' run --routine diagonal

@@ -126,10 +126,37 @@ static void binding_tells_a_diagonal_from_the_rows_above_it(void **state)
     tp_recording_destroy(recording);
 }
 
+static void binding_tells_two_corners_of_a_tile_apart(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    double old[64], new[64], corners[2];
+    for (int e = 0; e < 64; e++)
+        new[e] = 1000 + (old[e] = e);
+    const tp_layout in_old = tp_layout_tiled(tp_layout_host(old, 8), 8, 8);
+    tp_queue *queue = queue_of(0, 0);
+    tp_recording *recording;
+    assert_ok(tp_recording_begin(NULL, &recording));
+    for (int c = 0; c < 2; c++) {
+        const tp_transfer read = {1, 1, sizeof(double),
+                                  .src = tp_layout_sub(in_old, 8, 8, 4 * c, 4 * c),
+                                  .dst = tp_layout_host(&corners[c], 1)};
+        assert_ok(tp_transfer_run(&read, &queue, 1));
+    }
+    assert_ok(tp_recording_end(recording));
+    const tp_binding first = {2, 2, sizeof(double), in_old,
+                              tp_layout_tiled(tp_layout_host(new, 8), 8, 8)};
+    assert_ok(tp_recording_bind(recording, &first, 1));
+    launch_and_wait(recording, &queue, 1);
+    assert_memory_equal(corners, ((double[]){1000, 36}), sizeof corners);
+    tp_recording_destroy(recording);
+}
+
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
+        DEVICE_TEST(binding_tells_two_corners_of_a_tile_apart),
         DEVICE_TEST(rebinding_leaves_the_old_buffers_alone),
         DEVICE_TEST(rebinding_swaps_buffers),
         DEVICE_TEST(binding_tells_a_diagonal_from_the_rows_above_it),

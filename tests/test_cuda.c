@@ -107,10 +107,33 @@ static void first_kernel_does_not_wait_for_a_held_stream(void **state)
     trial_close(&trial);
 }
 
+static void triangles_and_conversions_in_managed_memory(void **state)
+{
+    (void)state;
+    enum { N = 100 };
+    use_executor(TP_EXECUTOR_STREAM, true);
+    double *A;
+    float *S;
+    int info;
+    assert_cuda(cudaMallocManaged((void **)&A, sizeof(double[N][N]), cudaMemAttachGlobal));
+    assert_cuda(cudaMallocManaged((void **)&S, sizeof(float[N][N]), cudaMemAttachGlobal));
+    for (int e = 0; e < N * N; e++)
+        A[e] = e + 1;
+    magmablas_dlag2s(N, N, A, N, S, N, api.queues[0][0], &info);
+    memset(A, 0, sizeof(double[N][N]));
+    magmablas_slat2d(MagmaUpper, N, S, N, A, N, api.queues[0][0], &info);
+    magma_queue_sync(api.queues[0][0]);
+    for (int e = 0; e < N * N; e++)
+        assert_int_equal(A[e], e % N <= e / N ? e + 1 : 0);
+    assert_cuda(cudaFree(A));
+    assert_cuda(cudaFree(S));
+}
+
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
+        DEVICE_TEST(triangles_and_conversions_in_managed_memory),
         DEVICE_TEST(first_kernel_does_not_wait_for_a_held_stream),
         DEVICE_TEST(partly_registered_host_memory),
         DEVICE_TEST(device_array_of_another_kind),

@@ -103,6 +103,8 @@ static void inconsistent_layouts(void **state)
         ASSERT_REFUSED_WITH(t.dst = t.src, TP_ERROR_ARGUMENT, "overlap");
         ASSERT_REFUSED_WITH(t.dst = tp_layout_row_major(tp_layout_host(table[11], 19)),
                             TP_ERROR_ARGUMENT, "less than its 20 columns");
+        ASSERT_REFUSED_WITH((t.triangle = TP_UPPER, t.dst.rows.parts = 4, t.dst.owner[3] = 77),
+                            TP_ERROR_ARGUMENT, "device 77");
         ASSERT_REFUSED_WITH(t.triangle = (tp_triangle)3, TP_ERROR_ARGUMENT, "triangle");
         ASSERT_REFUSED_WITH(t.dst_type = TP_COMPLEX_FLOAT, TP_ERROR_ARGUMENT,
                             "real type and a complex");
@@ -110,6 +112,15 @@ static void inconsistent_layouts(void **state)
         ASSERT_REFUSED_WITH(t.src_type = TP_UNTYPED, TP_ERROR_ARGUMENT, "need the source's type");
         ASSERT_REFUSED_WITH((t.dst_type = TP_FLOAT, t.src.data[0] = (char *)t.src.data[0] + 4),
                             TP_ERROR_ARGUMENT, "not aligned");
+
+        /* Tiles that are views of one array, whose columns are too short for all four. */
+        tp_transfer views = good;
+        void *view_table[12];
+        for (int t = 0; t < 12; t++)
+            view_table[t] = (double *)table[11] + t % 4 * 16 + t / 4 * 1000;
+        views.dst.table = view_table;
+        views.dst.ld[0] = 48;
+        assert_refused(&views, TP_ERROR_ARGUMENT, "tiles of the destination overlap");
 
         void *const kept = table[9];
         table[9] = table[1];

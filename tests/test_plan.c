@@ -350,6 +350,13 @@ static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
         {{N, N, {{TP_MEMORY_DEVICE}, tiles}}, 1},
         {{N, N, {{TP_MEMORY_DEVICE}, tiles}, TP_TRANSPOSE, TP_UPPER}, 1},
         {{N, N, {{TP_MEMORY_PINNED}, grid}}, 4},
+        {{N, N, {{TP_MEMORY_DEVICE, .cycle = {{N / 2, 2}, {N / 2, 2}}}, grid}}, 3 * PIECES},
+        {{N,
+          N,
+          {{TP_MEMORY_DEVICE},
+           {TP_MEMORY_DEVICE, .devices = 1, .cycle = {{8192, 2}, {8192, 2}}, .storage = TP_TILED,
+            .tile = {8, 8}}}},
+         13 * 13},
         {{N, N, {{TP_MEMORY_PINNED}, odd_grid}}, 2 * 16},
         {{N, N, {{TP_MEMORY_PINNED}, grid}, .triangle = TP_LOWER}, 4 * 3 * TP_STAIRS},
         {{N, N, {{TP_MEMORY_PINNED}, tiles}}, 3 * PIECES}, /* through scratch memory */
@@ -366,7 +373,7 @@ static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
     const struct matrix table = matrix_describe(
         (struct form){TP_MEMORY_DEVICE, .storage = TP_TILE_TABLE, .tile = {8, 8}}, N, N, 8);
     const tp_transfer to_table = {N, N, 8, .src = tp_layout_host(NULL, N), .dst = table.layout};
-    assert_fails(tp_transfer_check(&to_table), TP_ERROR_LIMIT, "more than 1048576 tiles");
+    assert_fails(tp_transfer_check(&to_table), TP_ERROR_LIMIT, "more than 262144 tiles");
 }
 
 /* Host devices would do anything anywhere, so this looks at the plans. */

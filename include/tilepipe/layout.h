@@ -21,6 +21,9 @@ typedef struct tp_cycle {
     int parts, first;
 } tp_cycle;
 
+/** The most tiles of a table that one transfer may span. */
+#define TP_MAX_TABLE_TILES (1 << 18)
+
 typedef enum tp_storage { TP_STRIDED, TP_TILED, TP_TILE_TABLE } tp_storage;
 
 /** A matrix in `rows.parts * cols.parts` parts. Make one with the calls below. */
@@ -45,8 +48,8 @@ TP_API tp_layout tp_layout_device(int device, const void *dA, int64_t ldda);
 
 /** The 2D block-cyclic layout, with ScaLAPACK's local storage. Grid position (p, q) is part
  *  k = p + q * rows.parts: the column-major array dA[k], with leading dimension ldda[k], on
- *  devices[k], or on device k if `devices` is NULL. An owner may be TP_HOST, and a part that gets
- * no element may be NULL. The three lists are copied. */
+ *  devices[k], or on device k if `devices` is NULL. An owner may be TP_HOST, and a part that holds
+ *  none of the transfer's m by n elements may be NULL. The three lists are copied. */
 TP_API tp_layout tp_layout_cyclic(tp_cycle rows, tp_cycle cols, const int devices[],
                                   void *const dA[], const int64_t ldda[]);
 

@@ -6,7 +6,9 @@
  * device, so give one for each device that holds data; without one, the first queue stands in.
  *
  * Only the destination's elements are written, never the padding between its columns. A source and
- * a destination that share bytes are refused. The description is copied, so it may be a temporary.
+ * a destination whose m by n elements overlap are refused, whatever the triangle. Contiguous tiles
+ * count as a whole there, unless both sides describe them alike. The description is copied, so it
+ * may be a temporary.
  */
 #ifndef TILEPIPE_TRANSFER_H
 #define TILEPIPE_TRANSFER_H

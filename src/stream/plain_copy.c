@@ -68,12 +68,16 @@ static bool locate(const struct tp_survey *survey, const tp_queue *queue, struct
                                           place) == TP_OK;
 }
 
-/* Looks at the host's side only: the driver copies exactly whatever the other side really is. */
+/* Looks at the host's side only: CUDA checks the other, and copies exactly whatever it really is.
+ */
 static bool needs_no_staging(const struct tp_survey surveys[TP_SIDES], const struct tp_move *move,
                              const tp_queue *queue, enum tp_return when, bool *pageable)
 {
+    const enum tp_side side = move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC;
     struct tp_place place;
-    if (!locate(&surveys[move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC], queue, &place))
+    if ((queue->context->driver->is_host &&
+         !locate(&surveys[tp_other_side(side)], queue, &place)) ||
+        !locate(&surveys[side], queue, &place))
         return false;
     *pageable = place.memory == TP_MEMORY_PAGEABLE;
     return !*pageable ||

@@ -142,7 +142,9 @@ static struct form draw_form(uint64_t *state, int64_t side, int64_t least_block,
         if (is_dealt) {
             cycle->parts = (int)random_between(state, 1, devices / parts);
             cycle->first = (int)random_between(state, 0, cycle->parts - 1);
-            cycle->block = block * (form.storage == TP_TILED && random_one_in(state, 4) ? 2 : 1);
+            cycle->block = block * (form.storage == TP_TILED && random_one_in(state, 3)
+                                        ? random_between(state, 2, 9)
+                                        : 1);
             parts *= cycle->parts;
         }
         form.before[axis] = is_sub ? random_between(state, 0, side / 3 + 1) : 0;
