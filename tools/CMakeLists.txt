@@ -22,4 +22,8 @@ if(TILEPIPE_TOOLS)
   set_target_properties(tilepipe_command PROPERTIES
     OUTPUT_NAME tilepipe INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tilepipe_command)
+
+  add_executable(solvers solvers.c)
+  tilepipe_configure(solvers)
+  target_link_libraries(solvers PRIVATE m ${CMAKE_DL_LIBS})
 endif()

@@ -1,0 +1,13 @@
+# `cpack` makes a tarball, and on Debian and Ubuntu a .deb.
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_VENDOR tilepipe)
+set(CPACK_PACKAGE_CONTACT "The tilepipe developers" CACHE STRING "The packages' maintainer")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,244 @@
+/* Times the solvers of a real MAGMA and checks their results, to compare runs with and without
+ * libtilepipe_preload. It links to none of tilepipe, whose MAGMA layer would get in the way. */
+#include <dlfcn.h>
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { LOWER = 122, VECTORS = 302, MOST_ROUNDS = 99 };
+
+static struct {
+    int (*init)(void);
+    int (*malloc_pinned)(void **pointer, size_t bytes);
+    int (*dpotrf)(int uplo, int n, double *A, int lda, int *info);
+    int (*dgetrf)(int m, int n, double *A, int lda, int *pivots, int *info);
+    int (*dgeqrf)(int m, int n, double *A, int lda, double *tau, double *work, int lwork,
+                  int *info);
+    int (*dsyevd)(int jobz, int uplo, int n, double *A, int lda, double *w, double *work, int lwork,
+                  int *iwork, int liwork, int *info);
+    void (*dgemv)(const char *trans, const int *m, const int *n, const double *alpha,
+                  const double *A, const int *lda, const double *x, const int *incx,
+                  const double *beta, double *y, const int *incy);
+    void (*dtrmv)(const char *uplo, const char *trans, const char *diag, const int *n,
+                  const double *A, const int *lda, double *x, const int *incx);
+} magma;
+
+static void require(bool holds, const char *otherwise)
+{
+    if (!holds) {
+        fprintf(stderr, "solvers: %s\n", otherwise);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void find(void *library, const char *name, void *place)
+{
+    void *address = library ? dlsym(library, name) : NULL;
+    require(address != NULL, dlerror());
+    memcpy(place, (const void *)&address, sizeof address);
+}
+
+static void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    require(memory != NULL, "out of memory");
+    return memory;
+}
+
+struct problem {
+    int n, lwork, liwork;
+    double *original, *A, *work;
+    double *scalars;            /* tau, or the eigenvalues */
+    double *x, *wanted, *found; /* for the residual */
+    int *integers;
+};
+
+static void multiply(const struct problem *p, const char *trans, const double *A, const double *x,
+                     double *y)
+{
+    magma.dgemv(trans, &p->n, &p->n, &(double){1}, A, &p->n, x, &(int){1}, &(double){0}, y,
+                &(int){1});
+}
+
+/* found = T found, for a triangle T of the result. */
+static void apply(const struct problem *p, const char *uplo, const char *trans, const char *diag)
+{
+    magma.dtrmv(uplo, trans, diag, &p->n, p->A, &p->n, p->found, &(int){1});
+}
+
+/* Each routine has a call, and a check that turns x and A x into two vectors that should agree. */
+
+static int potrf(const struct problem *p)
+{
+    return magma.dpotrf(LOWER, p->n, p->A, p->n, &(int){0});
+}
+
+static void check_potrf(const struct problem *p)
+{
+    apply(p, "L", "T", "N");
+    apply(p, "L", "N", "N");
+}
+
+static int getrf(const struct problem *p)
+{
+    return magma.dgetrf(p->n, p->n, p->A, p->n, p->integers, &(int){0});
+}
+
+static void check_getrf(const struct problem *p)
+{
+    apply(p, "U", "N", "N");
+    apply(p, "L", "N", "U");
+    for (int i = 0; i < p->n; i++) {
+        const double moved = p->wanted[i];
+        p->wanted[i] = p->wanted[p->integers[i] - 1];
+        p->wanted[p->integers[i] - 1] = moved;
+    }
+}
+
+static int geqrf(const struct problem *p)
+{
+    return magma.dgeqrf(p->n, p->n, p->A, p->n, p->scalars, p->work, p->lwork, &(int){0});
+}
+
+/* A^T A = R^T R. */
+static void check_geqrf(const struct problem *p)
+{
+    apply(p, "U", "N", "N");
+    apply(p, "U", "T", "N");
+    memcpy(p->work, p->wanted, (size_t)p->n * sizeof *p->work);
+    multiply(p, "T", p->original, p->work, p->wanted);
+}
+
+static int syevd(const struct problem *p)
+{
+    return magma.dsyevd(VECTORS, LOWER, p->n, p->A, p->n, p->scalars, p->work, p->lwork,
+                        p->integers, p->liwork, &(int){0});
+}
+
+static void check_syevd(const struct problem *p)
+{
+    multiply(p, "T", p->A, p->x, p->work);
+    for (int i = 0; i < p->n; i++)
+        p->work[i] *= p->scalars[i];
+    multiply(p, "N", p->A, p->work, p->found);
+}
+
+static const struct routine {
+    const char *name;
+    int (*call)(const struct problem *p);
+    void (*check)(const struct problem *p);
+} routines[] = {{"dpotrf", potrf, check_potrf},
+                {"dgetrf", getrf, check_getrf},
+                {"dgeqrf", geqrf, check_geqrf},
+                {"dsyevd", syevd, check_syevd}};
+
+/* In units of n times the rounding error. */
+static double residual(const struct problem *p, const struct routine *routine)
+{
+    memcpy(p->found, p->x, (size_t)p->n * sizeof *p->x);
+    multiply(p, "N", p->original, p->x, p->wanted);
+    routine->check(p);
+    double error = 0, norm = 0;
+    for (int i = 0; i < p->n; i++) {
+        error = hypot(error, p->found[i] - p->wanted[i]);
+        norm = hypot(norm, p->wanted[i]);
+    }
+    return error / (norm * p->n * DBL_EPSILON);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void measure(const struct problem *p, const struct routine *routine, const char *memory,
+                    int rounds)
+{
+    double seconds[MOST_ROUNDS];
+    for (int r = 0; r < rounds; r++) {
+        memcpy(p->A, p->original, (size_t)p->n * (size_t)p->n * sizeof *p->A);
+        const double start = seconds_now();
+        require(routine->call(p) == 0, "MAGMA reported an error");
+        seconds[r] = seconds_now() - start;
+    }
+    const double first = seconds[0], scaled = residual(p, routine);
+    qsort(seconds, (size_t)rounds, sizeof *seconds, by_value);
+    printf("%s n %d %-8s median %9.2f ms, least %9.2f, first %9.2f, residual %.6g\n", routine->name,
+           p->n, memory, 1e3 * seconds[(rounds - 1) / 2], 1e3 * seconds[0], 1e3 * first, scaled);
+    fflush(stdout);
+    require(scaled < 1, "the result is wrong");
+}
+
+/* Symmetric and random, with enough on the diagonal to be positive definite. */
+static struct problem make_problem(int n)
+{
+    const size_t side = (size_t)n;
+    /* dsyevd needs the most, and its blocks are at most 128 wide. */
+    struct problem p = {.n = n, .lwork = 2 * n * n + 1024 * (n + 128), .liwork = 5 * n + 3};
+    p.original = allocate(side * side, sizeof(double));
+    p.work = allocate((size_t)p.lwork, sizeof(double));
+    p.integers = allocate((size_t)p.liwork, sizeof(int));
+    p.x = allocate(4 * side, sizeof(double));
+    p.wanted = p.x + side;
+    p.found = p.wanted + side;
+    p.scalars = p.found + side;
+    for (size_t j = 0; j < side; j++) {
+        p.x[j] = sin((double)j + 1);
+        for (size_t i = 0; i < side; i++) {
+            uint64_t bits = (i < j ? i * side + j : j * side + i) * UINT64_C(0x9e3779b97f4a7c15);
+            bits = (bits ^ bits >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
+            p.original[i + j * side] =
+                (double)(int32_t)(bits >> 32) / 0x1p32 + (i == j ? sqrt(n) : 0);
+        }
+    }
+    return p;
+}
+
+int main(int argc, char *argv[])
+{
+    const long n = argc > 3 ? strtol(argv[2], NULL, 10) : 0,
+               rounds = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
+    require(
+        n > 0 && n <= 30000 && rounds > 0 && rounds <= MOST_ROUNDS,
+        "usage: solvers LIBMAGMA N ROUNDS [ROUTINE]..., with N up to 30000 and ROUNDS up to 99");
+    void *library = dlopen(argv[1], RTLD_LAZY);
+    find(library, "magma_init", (void *)&magma.init);
+    find(library, "magma_malloc_pinned", (void *)&magma.malloc_pinned);
+    find(library, "magma_dpotrf", (void *)&magma.dpotrf);
+    find(library, "magma_dgetrf", (void *)&magma.dgetrf);
+    find(library, "magma_dgeqrf", (void *)&magma.dgeqrf);
+    find(library, "magma_dsyevd", (void *)&magma.dsyevd);
+    find(library, "dgemv_", (void *)&magma.dgemv);
+    find(library, "dtrmv_", (void *)&magma.dtrmv);
+
+    static struct problem p;
+    static void *matrices[2];
+    p = make_problem((int)n);
+    matrices[0] = allocate((size_t)(n * n), sizeof(double));
+    require(magma.init() == 0 &&
+                magma.malloc_pinned(&matrices[1], (size_t)(n * n) * sizeof(double)) == 0,
+            "MAGMA cannot use a GPU");
+    for (size_t r = 0; r < sizeof routines / sizeof *routines; r++) {
+        bool is_wanted = argc == 4;
+        for (int a = 4; a < argc; a++)
+            is_wanted |= strcmp(argv[a], routines[r].name) == 0;
+        for (int pinned = 0; is_wanted && pinned < 2; pinned++) {
+            p.A = matrices[pinned];
+            measure(&p, &routines[r], pinned ? "pinned" : "pageable", (int)rounds);
+        }
+    }
+    return EXIT_SUCCESS;
+}
