@@ -91,6 +91,12 @@
 #define TP_STRIP_BYTES (64 * TP_KIB)
 #define TP_WAKE_BYTES (256 * TP_KIB)
 
+/* In MAGMA's solvers, BLAS and OpenMP threads spin on every core, and waking ours among them can
+ * cost milliseconds. Only a copy of this size repays that, or one in a solver whose columns are
+ * this long. */
+#define TP_BUSY_STAGED_BYTES (8 * TP_MIB)
+#define TP_BUSY_STAGED_PITCH (32 * TP_KIB)
+
 /* How long a staging thread waits for the next piece before it sleeps: just over a slot's time on
  * the link. Any longer takes cores from the caller's BLAS. */
 #define TP_LINGER_NS (150000)

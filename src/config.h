@@ -12,6 +12,7 @@ struct tp_settings {
     tp_executor executor;
     int threads;
     bool fuse;
+    bool has_busy_cores; /* so staging threads are woken only for large matrices */
     size_t limit[TP_RING_KINDS];
 };
 

@@ -157,6 +157,14 @@ void tp_finalize(void)
     tp_starpu_retire();
 }
 
+tp_status tp_context_prepare(const tp_context *context, struct tp_gpu *gpu)
+{
+    if (!gpu->is_prepared)
+        TP_TRY(context->driver->prepare(gpu->ordinal));
+    gpu->is_prepared = true;
+    return TP_OK;
+}
+
 tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare)
 {
     struct tp_gpu *gpu = context->gpu_of[device];
@@ -218,7 +226,7 @@ void tp_context_connect(tp_context *context, uint32_t readers, uint32_t peers)
 
 static tp_status warm_up_gpu(const tp_context *context, struct tp_gpu *gpu)
 {
-    TP_TRY(context->driver->prepare(gpu->ordinal));
+    TP_TRY(tp_context_prepare(context, gpu));
     for (int kind = 0; kind < TP_RING_KINDS; kind++) {
         struct tp_loan loan;
         tp_arena_lend(&gpu->arena[kind], NULL, tp_ring_chunks(context->settings.executor), false,

@@ -21,6 +21,7 @@ struct tp_spare_flag {
 /* What the devices on one GPU share. */
 struct tp_gpu {
     int ordinal;
+    atomic_bool is_prepared;
     struct tp_arena arena[TP_RING_KINDS];
     struct tp_arena graph_arena[TP_RING_KINDS]; /* so that graphs cannot starve other transfers */
     struct tp_spare_stream *spare_streams;
@@ -63,6 +64,9 @@ static inline bool tp_context_uses_starpu(const tp_context *context, bool has_ti
 {
     return context->settings.executor == TP_EXECUTOR_STARPU && !has_tiles;
 }
+
+/* Does, once, whatever could otherwise block in the middle of a transfer. */
+tp_status tp_context_prepare(const tp_context *context, struct tp_gpu *gpu);
 
 /* An idle stream that belongs to no queue. */
 tp_status tp_context_borrow_stream(tp_context *context, int device, struct tp_spare_stream **spare);

@@ -88,6 +88,8 @@ static void sleep_until_woken(struct tp_pool *pool)
 static void *work(void *argument)
 {
     struct tp_pool *pool = argument;
+    /* Such a thread wakes without taking a core from one of the caller's. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     while (!pool->stopping)
         if (!tp_pool_help(pool) && !linger(pool))
             sleep_until_woken(pool);
@@ -137,11 +139,22 @@ void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp
         tp_pool_wake(pool);
 }
 
+void tp_pool_help_or_wait(struct tp_pool *pool, int64_t *idle_since_ns)
+{
+    if (tp_pool_help(pool))
+        *idle_since_ns = 0;
+    else if (*idle_since_ns == 0)
+        *idle_since_ns = tp_now_ns();
+    else if (tp_now_ns() - *idle_since_ns < TP_LINGER_NS)
+        simde_mm_pause();
+    else
+        sched_yield();
+}
+
 void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job)
 {
-    while (!tp_pool_job_is_done(job))
-        if (!tp_pool_help(pool))
-            sched_yield();
+    for (int64_t idle_since_ns = 0; !tp_pool_job_is_done(job);)
+        tp_pool_help_or_wait(pool, &idle_since_ns);
 }
 
 void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label)

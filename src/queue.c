@@ -49,7 +49,7 @@ static tp_status open_queue(tp_context *context, int device, struct CUstream_st 
     const int gpu = context->gpu_of[device]->ordinal;
     if (borrowed && driver->is_host)
         return tp_fail(TP_ERROR_ARGUMENT, "a host device cannot use a CUDA stream");
-    TP_TRY(driver->prepare(gpu));
+    TP_TRY(tp_context_prepare(context, context->gpu_of[device]));
     tp_beacons_prepare(&context->beacons, driver, gpu);
     tp_queue *queue = reuse_or_allocate();
     if (!queue)
@@ -64,6 +64,8 @@ static tp_status open_queue(tp_context *context, int device, struct CUstream_st 
     queue->owns_stream = !borrowed && status == TP_OK;
     if (status == TP_OK)
         status = tp_lanes_open(&queue->lanes, driver, gpu);
+    if (status == TP_OK && kind != TP_STREAM_DEFAULT)
+        status = tp_lanes_ensure_streams(&queue->lanes, driver);
     if (status == TP_OK)
         *opened = queue;
     else

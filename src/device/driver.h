@@ -43,7 +43,7 @@ struct tp_driver {
 
     tp_status (*count)(int *gpus);
     tp_status (*describe)(int gpu, tp_device_info *info);
-    /* Does whatever could otherwise block in the middle of a transfer. */
+
     tp_status (*prepare)(int gpu);
     tp_status (*select)(int gpu);
     tp_status (*current)(int *gpu);

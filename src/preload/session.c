@@ -46,6 +46,7 @@ static tp_status open_context(void)
                        preload.magma.integer_bits, preload.magma.integer_bits == 64 ? "ON" : "OFF");
     tp_context *context;
     TP_TRY(tp_context_create(&preload.config, &context));
+    context->settings.has_busy_cores = true;
     preload.context = context;
     return TP_OK;
 }

@@ -3,7 +3,6 @@
 #include "src/range.h"
 #include "src/stream/schedule.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 /* What a task holds while the plan is issued. */
@@ -291,12 +290,13 @@ static tp_status walk(const struct issuer *issuer)
     struct tp_pool *pool = &issuer->job->context->pool;
     const int32_t count = issuer->job->plan.count;
     struct cursors at = {0};
+    int64_t idle_since_ns = 0;
     tp_status status;
     while ((status = advance_pool(issuer, &at)) == TP_OK &&
            (status = advance_streams(issuer, &at)) == TP_OK &&
            (at.issued < count || at.posted < count))
-        if (!at.can_issue && !tp_pool_help(pool))
-            sched_yield();
+        if (!at.can_issue)
+            tp_pool_help_or_wait(pool, &idle_since_ns);
     for (int32_t t = 0; t < at.posted; t++)
         tp_pool_finish(pool, &issuer->held[t].pool_job);
     return status;
@@ -344,6 +344,9 @@ static tp_status close_worker(const struct issuer *issuer, int w)
 static tp_status issue_scheduled(const struct issuer *issuer)
 {
     const int workers = issuer->job->request.worker_count;
+    for (int w = 0; w < workers; w++)
+        if (issuer->schedule->side_lanes[w])
+            TP_TRY(tp_lanes_ensure_streams(lanes_of(issuer, w), issuer->driver));
     tp_status status = TP_OK;
     for (int w = 0; w < workers && status == TP_OK; w++)
         if (is_issued_here(issuer, w))
@@ -392,6 +395,7 @@ tp_status tp_issue_plan(struct tp_job *job, enum tp_cpu_tasks cpu_tasks)
 tp_status tp_issue_as_graph(struct tp_job *job, int worker, struct tp_graph **graph)
 {
     const struct tp_driver *driver = job->context->driver;
+    TP_TRY(tp_lanes_ensure_streams(&job->queues[worker]->lanes, driver));
     const struct tp_stream origin = job->queues[worker]->lanes.stream[TP_MAIN_LANE];
     TP_TRY(driver->capture_begin(origin));
     const tp_status status = issue(job, TP_CPU_IN_GRAPH, worker);

@@ -4,9 +4,16 @@
 
 tp_status tp_lanes_open(struct tp_lanes *lanes, const struct tp_driver *driver, int gpu)
 {
-    for (; lanes->open < TP_LANES; lanes->open++)
-        TP_TRY(driver->stream_create(gpu, TP_STREAM_INDEPENDENT, &lanes->stream[lanes->open]));
+    lanes->gpu = gpu;
     return driver->event_create(gpu, false, &lanes->fence);
+}
+
+tp_status tp_lanes_ensure_streams(struct tp_lanes *lanes, const struct tp_driver *driver)
+{
+    for (; lanes->open < TP_LANES; lanes->open++)
+        TP_TRY(
+            driver->stream_create(lanes->gpu, TP_STREAM_INDEPENDENT, &lanes->stream[lanes->open]));
+    return TP_OK;
 }
 
 void tp_lanes_close(struct tp_lanes *lanes, const struct tp_driver *driver)
@@ -34,7 +41,7 @@ tp_status tp_lanes_take_event(struct tp_lanes *lanes, const struct tp_driver *dr
     if (!room)
         return tp_fail_memory("an event");
     lanes->spare_events = room;
-    TP_TRY(driver->event_create(lanes->stream[0].gpu, false, event));
+    TP_TRY(driver->event_create(lanes->gpu, false, event));
     lanes->event_count++;
     return TP_OK;
 }

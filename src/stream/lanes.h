@@ -9,7 +9,7 @@
 enum { TP_LANES = 4 };
 
 struct tp_lanes {
-    int open;
+    int gpu, open;
     struct tp_stream stream[TP_LANES];
     tp_event *fence; /* for a record that is awaited at once */
     tp_event **spare_events;
@@ -18,6 +18,9 @@ struct tp_lanes {
 
 /* Call tp_lanes_close() afterwards, also on failure. */
 tp_status tp_lanes_open(struct tp_lanes *lanes, const struct tp_driver *driver, int gpu);
+/* The streams take tens of microseconds to make, and many queues never need them. */
+tp_status tp_lanes_ensure_streams(struct tp_lanes *lanes, const struct tp_driver *driver);
+
 void tp_lanes_close(struct tp_lanes *lanes, const struct tp_driver *driver);
 
 tp_status tp_lanes_take_event(struct tp_lanes *lanes, const struct tp_driver *driver,

@@ -52,9 +52,13 @@ static struct tp_move whole_move(const tp_transfer *transfer)
     return move;
 }
 
-static bool driver_stages_sooner(const struct tp_move *move)
+static bool driver_stages_sooner(const struct tp_move *move, const struct tp_settings *settings)
 {
     const int64_t bytes = tp_move_bytes(move);
+    const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
+    if (settings->has_busy_cores && bytes < TP_BUSY_STAGED_BYTES && pitch < TP_BUSY_STAGED_PITCH &&
+        tp_pool_is_worth_waking(move))
+        return true;
     if (bytes <= TP_DRIVER_COPY_BYTES)
         return tp_move_runs(move) == 1;
     return !(move->hints & TP_MOVE_DST_LEADS) && bytes < TP_WAKE_BYTES &&
@@ -80,8 +84,8 @@ static bool needs_no_staging(const struct tp_survey surveys[TP_SIDES], const str
         !locate(&surveys[side], queue, &place))
         return false;
     *pageable = place.memory == TP_MEMORY_PAGEABLE;
-    return !*pageable ||
-           (when != TP_RETURN_AT_ONCE && !place.straddles && driver_stages_sooner(move));
+    return !*pageable || (when != TP_RETURN_AT_ONCE && !place.straddles &&
+                          driver_stages_sooner(move, &queue->context->settings));
 }
 
 static bool is_in_own_memory(const struct tp_survey *survey, const tp_queue *queue)
