@@ -49,14 +49,14 @@ static inline void widen(double *dst, const float *src, int64_t count, bool shar
         demote((const char *)src + at);
 }
 
-static inline void conjugate(union batch *batch, int64_t count, int64_t width)
+static inline void conjugate(union batch *batch, int64_t reals, int64_t width)
 {
     if (width == 2 * sizeof(float))
-        for (int64_t e = 0; e < count; e++)
-            batch->floats[2 * e + 1] = -batch->floats[2 * e + 1];
+        for (int64_t r = 1; r < reals; r += 2)
+            batch->floats[r] = -batch->floats[r];
     else
-        for (int64_t e = 0; e < count; e++)
-            batch->doubles[2 * e + 1] = -batch->doubles[2 * e + 1];
+        for (int64_t r = 1; r < reals; r += 2)
+            batch->doubles[r] = -batch->doubles[r];
 }
 
 /* As copy_runs(), for elements that may lie end to end. */
@@ -73,22 +73,23 @@ static inline void compute_batch(char *dst, const char *src, const struct tp_mov
                                  struct tp_dim dim)
 {
     const int64_t width = move->width, dst_width = tp_move_dst_width(move);
-    const bool converts = width != dst_width;
+    const struct tp_dim gather = {dim.count, dim.src, width, 0};
+    const bool is_real = width + dst_width == sizeof(float) + sizeof(double);
+    const int64_t reals = dim.count * (is_real ? 1 : 2);
     union batch gathered, result;
-    if (!converts || dim.src != width) {
-        union batch *into = converts ? &gathered : &result;
-        copy_elements(into, src, width, (struct tp_dim){dim.count, dim.src, width, 0}, 0);
-        src = (const char *)into;
+    if (width != dst_width && dim.src != width) {
+        copy_elements(&gathered, src, width, gather, 0);
+        src = (const char *)&gathered;
     }
-    const int64_t reals = dim.count * tp_min(width, dst_width) / (int64_t)sizeof(float);
-    if (move->effects & TP_WIDENS)
+    if (width == dst_width)
+        copy_elements(&result, src, width, gather, 0);
+    else if (width < dst_width)
         widen(result.doubles, (const void *)src, reals,
               move->hints & TP_MOVE_SHARES_SRC && dim.src == width);
-    if (move->effects & TP_NARROWS && narrow(result.floats, (const void *)src, reals) &&
-        move->overflow)
+    else if (narrow(result.floats, (const void *)src, reals) && move->overflow)
         __atomic_store_n(move->overflow, 1, __ATOMIC_RELAXED);
     if (move->effects & TP_CONJUGATES)
-        conjugate(&result, dim.count, dst_width);
+        conjugate(&result, reals, dst_width);
     copy_elements(dst, &result, dst_width, (struct tp_dim){dim.count, dst_width, dim.dst, 0},
                   move->hints & ~(uint64_t)TP_MOVE_SHARES_SRC);
 }

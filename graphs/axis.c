@@ -113,7 +113,7 @@ static void begin_segment(struct tp_axis_cut *cut)
             (struct tp_run){first, distance_to_edge(cut, true, first, length), 1, cut->period};
         cut->next += cut->ragged.length;
     }
-    cut->stride = tp_min(cut->period, cut->segment_end - cut->next);
+    cut->stride = tp_max(tp_min(cut->period, cut->segment_end - cut->next), 1);
     cut->period_end = cut->next + cut->stride;
 }
 

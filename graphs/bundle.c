@@ -1,5 +1,6 @@
 #include "graphs/bundle.h"
 
+#include "graphs/chain.h"
 #include "graphs/status.h"
 #include "graphs/tuning.h"
 

@@ -1,6 +1,7 @@
 #include "graphs/plan.h"
 
 #include "graphs/bundle.h"
+#include "graphs/chain.h"
 #include "graphs/scatter.h"
 #include "graphs/status.h"
 #include "graphs/triangle.h"

@@ -13,8 +13,7 @@ static bool has_table(const tp_transfer *transfer, enum tp_side side)
 
 struct tp_table_window tp_table_window_of(const tp_transfer *transfer, enum tp_side side)
 {
-    if (tp_transfer_is_empty(transfer))
-        return (struct tp_table_window){0};
+
     const struct tp_ruler rows = tp_ruler_of(transfer, side, tp_side_axis(transfer, side, TP_ROWS)),
                           cols = tp_ruler_of(transfer, side, tp_side_axis(transfer, side, TP_COLS));
     return (struct tp_table_window){tp_tiles_over(rows.used, rows.tile),
@@ -25,6 +24,8 @@ int64_t tp_store_count(const tp_transfer *transfer, enum tp_side side)
 {
     if (!has_table(transfer, side))
         return tp_layout_parts(tp_side_layout(transfer, side));
+    if (tp_transfer_is_empty(transfer))
+        return 0;
     const struct tp_table_window window = tp_table_window_of(transfer, side);
     return tp_saturating_mul(tp_interval_length(window.rows), tp_interval_length(window.cols));
 }

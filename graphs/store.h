@@ -33,7 +33,7 @@ struct tp_part {
 bool tp_part_position_in_tiles(struct tp_part inner, struct tp_part outer,
                                enum tp_position *position);
 
-/* The tiles of a table that a transfer spans, along the table's own axes. */
+/* The tiles of a table that a transfer spans, which is not empty, along the table's own axes. */
 struct tp_table_window {
     struct tp_interval rows, cols;
 };

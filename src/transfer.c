@@ -33,7 +33,9 @@ static tp_status run(const tp_transfer *transfer, tp_queue *const queues[], int 
 {
     TP_TRY(tp_job_check_queues(queues, count));
     tp_context *context = queues[0]->context;
-    if (!transfer || !tp_transfer_reports_overflow(transfer) || tp_recorder_is_open(context))
+    if (!transfer)
+        return tp_fail_null("the transfer");
+    if (!tp_transfer_reports_overflow(transfer) || tp_recorder_is_open(context))
         return start(transfer, queues, count, TP_RETURN_DONE, NULL);
 
     struct tp_spare_flag *flag;

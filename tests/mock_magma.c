@@ -91,7 +91,7 @@ void magma_getmatrix_internal(SIZES, integer size, ARRAYS, queue q, SITE)
            file, line);
     for (integer j = 0; j < n; j++)
         raw_copy((char *)dst + j * lddst * size, (const char *)src + j * ldsrc * size,
-                 (size_t)(m * size));
+                 (size_t)m * (size_t)size);
 }
 
 enum { M = 301, N = 203, LD = 310, NB = 32, BYTES = LD * LD * 16 };

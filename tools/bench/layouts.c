@@ -44,9 +44,12 @@ static bool time_direction(struct duel *duel, enum direction direction, struct r
     result->bytes = (double)pairing_bytes(&duel->pair.pairing);
     const unsigned entrants =
         1U << TILEPIPE | 1U << FLOOR | (duel->has_baseline ? 1U << BASELINE : 0);
-    /* The run that is checked is the third, so it takes the route that is timed. */
-    return run(duel, TILEPIPE) && run(duel, TILEPIPE) && pair_prepare(&duel->pair, direction) &&
-           run(duel, TILEPIPE) && pair_check(&duel->pair, direction) &&
+    /* The run that is checked comes after these, so it takes the route that is timed. */
+    bool ok = true;
+    for (int w = 0; ok && w < WARM_UPS; w++)
+        ok = run(duel, TILEPIPE);
+    return ok && pair_prepare(&duel->pair, direction) && run(duel, TILEPIPE) &&
+           pair_check(&duel->pair, direction) &&
            contest_time(duel->bench, (struct contest){run, duel, entrants, 1}, result);
 }
 

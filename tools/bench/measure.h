@@ -4,6 +4,8 @@
 
 #include "tools/bench/contest.h"
 
+enum { WARM_UPS = 2 };
+
 measure_fn measure_transfer, measure_layouts, measure_cpu_transpose;
 
 /* A case with a pairing, in both directions. */

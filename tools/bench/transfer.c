@@ -3,7 +3,7 @@
 #include "tools/bench/reference.h"
 #include "tools/rig/raw.h"
 
-enum { TINY_SHAPES = 48, WARM_UPS = 2 };
+enum { TINY_SHAPES = 48 };
 
 /* A case's buffers. Its time is the mean over its trials. */
 struct field {
