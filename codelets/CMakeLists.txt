@@ -17,5 +17,8 @@ endif()
 
 if(TILEPIPE_CUDA)
   target_sources(tilepipe_codelets PRIVATE kernels.cu)
+  # Without these it needs libstdc++, and a preloaded library would force the system's on a program.
+  target_compile_options(tilepipe_codelets PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions,-fno-threadsafe-statics>)
   target_link_libraries(tilepipe_codelets PUBLIC CUDA::cudart_static)
 endif()

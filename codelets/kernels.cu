@@ -19,6 +19,9 @@ constexpr int64_t LOCAL_BLOCKS = 1 << 16;
 constexpr int64_t MOST_SHARES = 16;
 constexpr int64_t LOCAL_TABLE_BLOCKS = 1024;
 
+// Smaller matrices make too few large tiles to keep a GPU busy.
+constexpr int64_t LEAST_LARGE_ELEMENTS = 1 << 18;
+
 // Thinner matrices leave most of a tile empty, and do as well in the copy kernel.
 constexpr int64_t LEAST_TILE_SIDE = 8;
 
@@ -189,7 +192,8 @@ cudaError_t launch_transpose(const Transposes &kernels, const tp_move &move, int
     planes.dim[0] = move.dim[dst_leads ? cross : 0];
     planes.dim[1] = move.dim[dst_leads ? 0 : cross];
     const bool is_large = !(move.hints & TP_MOVE_OVER_LINK) &&
-                          tp_min(planes.dim[0].count, planes.dim[1].count) > SmallTile::SIDE;
+                          tp_min(planes.dim[0].count, planes.dim[1].count) > SmallTile::SIDE &&
+                          tp_move_runs(&move) >= LEAST_LARGE_ELEMENTS;
     const Transpose &chosen = is_large ? kernels.large : kernels.small;
     const uint64_t starts = planes.dst | planes.dim[0].dst | planes.dim[2].dst | planes.dim[3].dst;
     int reach = starts % SECTOR != 0 ? chosen.reach : 0;

@@ -52,6 +52,8 @@ function(tilepipe_add_preload_library target alias integer_bits)
     TP_PRELOAD_INTEGER_BITS=${integer_bits} TP_LIBRARY_NAME="$<TARGET_SONAME_FILE_NAME:tilepipe>")
   target_link_libraries(${target} PRIVATE ${core} tilepipe_magma_core)
   set_target_properties(${target} PROPERTIES BUILD_RPATH $ORIGIN)
+  # A program that calls only solvers names none of its symbols.
+  target_link_options(${target} INTERFACE LINKER:--no-as-needed PRIVATE -static-libgcc)
 endfunction()
 
 tilepipe_add_preload_library(tilepipe_preload preload $<IF:$<BOOL:${TILEPIPE_PRELOAD_ILP64}>,64,32>)

@@ -12,7 +12,8 @@ struct tp_settings {
     tp_executor executor;
     int threads;
     bool fuse;
-    bool has_busy_cores; /* so staging threads are woken only for large matrices */
+    bool
+        is_preloaded; /* in a program that was written and tuned for the driver's pageable copies */
     size_t limit[TP_RING_KINDS];
 };
 

@@ -168,6 +168,18 @@ tp_status tp_job_plan(struct tp_job *job, int ring_chunks, int threads)
     return tp_job_is_captured(job) ? keep_tiles(job) : TP_OK;
 }
 
+tp_status tp_job_await_loans(const struct tp_job *job)
+{
+    for (int l = 0; l < job->loan_count; l++) {
+        const struct tp_loan *loan = &job->loans[l].loan;
+        const tp_queue *queue = job->queues[job->loans[l].worker];
+        for (int c = 0; !queue->owns_stream && c < loan->count; c++)
+            if (loan->chunks[c]->busy_in)
+                TP_TRY(job->context->driver->await(queue->stream, loan->chunks[c]->drained));
+    }
+    return TP_OK;
+}
+
 void tp_job_release(struct tp_job *job, bool in_flight)
 {
     for (int l = 0; l < job->loan_count; l++)

@@ -47,6 +47,10 @@ static inline tp_status tp_job_plan_for_streams(struct tp_job *job)
     return tp_job_plan(job, TP_STREAM_RING_CHUNKS, job->context->settings.threads);
 }
 
+/* Puts the workers' streams after the last users of the job's memory. A stream is that already,
+ * unless its handle has passed to another, as CUDA lets it while the first still has work. */
+tp_status tp_job_await_loans(const struct tp_job *job);
+
 /* `in_flight` says that the plan is still running in the workers' streams. */
 void tp_job_release(struct tp_job *job, bool in_flight);
 

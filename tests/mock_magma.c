@@ -1,5 +1,6 @@
 /* Enough of a MAGMA for libtilepipe_preload to find, with scenarios that call its transfers as its
- * solvers would. It is built with both widths of integer. Its own copies say when they run. */
+ * solvers would. It is built with both widths of integer, for CUDA and for host memory. Its own
+ * copies say when they run. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 
 #ifdef MOCK_HAS_CUDA
 #include <cuda_runtime_api.h>
-#define ON_GPU(call, otherwise) (on_gpu ? (void)(call) : (void)(otherwise))
+#define ON_GPU(call, otherwise) ((void)(call))
 #else
 #define ON_GPU(call, otherwise) ((void)(otherwise))
 #endif
@@ -51,14 +52,17 @@ void magma_version(integer *major, integer *minor, integer *micro);
 integer magma_queue_get_device(queue q);
 struct CUstream_st *magma_queue_get_cuda_stream(queue q);
 void magma_xerbla(const char *routine, integer position);
-int mock_run(const char *scenario, bool uses_gpu);
+int mock_run(const char *scenario);
 
-static bool on_gpu;
+#ifndef MOCK_HAS_CUDA
+const bool tp_magma_has_host_devices = true;
+#endif
 
 void magma_version(integer *major, integer *minor, integer *micro)
 {
     *major = 2;
-    *minor = *micro = 0;
+    *minor = getenv("MOCK_IS_OLD") ? 6 : 9;
+    *micro = 0;
 }
 
 integer magma_queue_get_device(queue q)
@@ -195,7 +199,7 @@ static bool download_is_exact(void)
 
 static bool child_and_parent_go_on(void)
 {
-    const bool before = download_is_exact();
+    const bool before = blocked_routines_are_exact() && download_is_exact();
     fflush(stdout);
     const pid_t child = fork();
     if (child == 0) {
@@ -206,25 +210,28 @@ static bool child_and_parent_go_on(void)
     return waitpid(child, &outcome, 0) == child && outcome == 0 && before && download_is_exact();
 }
 
-/* More than the library keeps queues for, all destroyed with its uploads in flight. */
+/* Each column is staged on a stream of its own, which is destroyed with that in flight. At first
+ * they are more than the library keeps queues for, and later each takes the handle of the one
+ * before. */
 static bool streams_may_come_and_go(void)
 {
-    struct queue many[100] = {{NULL}};
-    for (int round = 0; round < 3; round++) {
-        for (int q = 0; q < 100; q++) {
-            ON_GPU(cudaStreamCreate(&many[q].stream), 0);
-            magma_setmatrix_async_internal(M, N, 8, host, LD, parts[0], LD, &many[q], HERE);
-        }
-        for (int q = 0; q < 100; q++)
-            ON_GPU(cudaStreamDestroy(many[q].stream), 0);
+    enum { AT_ONCE = 100 };
+    struct queue many[N] = {{NULL}};
+    for (int j = 0; j < N; j++) {
+        queue own[2] = {&many[j], &many[j]};
+        ON_GPU(cudaStreamCreate(&many[j].stream), 0);
+        magmablas_dsetmatrix_transpose(M, 1, NB, &host[j * LD * 8], LD, (double *)parts[0] + j, LD,
+                                       NULL, M, own);
+        for (int done = j == AT_ONCE ? 0 : j; j >= AT_ONCE && done <= j; done++)
+            ON_GPU(cudaStreamDestroy(many[done].stream), 0);
     }
-    raw_copy(back, parts[0], BYTES);
-    return is_exact(PLAIN, M, 8);
+    memcpy(back, host, BYTES);
+    return is_exact(TRANSPOSED, M, 8);
 }
 
 static bool reset_is_survived(void)
 {
-    const bool before = download_is_exact();
+    const bool before = blocked_routines_are_exact();
     ON_GPU(cudaDeviceReset(), 0);
     open_device();
     return before && download_is_exact() && download_is_exact();
@@ -237,7 +244,7 @@ static bool bad_input_is_harmless(void)
     return download_is_exact();
 }
 
-int mock_run(const char *scenario, bool uses_gpu)
+int mock_run(const char *scenario)
 {
     static const struct {
         const char *name;
@@ -246,7 +253,7 @@ int mock_run(const char *scenario, bool uses_gpu)
                      {"download", download_is_exact},      {"fork", child_and_parent_go_on},
                      {"streams", streams_may_come_and_go}, {"reset", reset_is_survived},
                      {"bad", bad_input_is_harmless}};
-    on_gpu = uses_gpu;
+
     if (!parts[0])
         open_device();
     if (!parts[0])

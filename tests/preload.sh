@@ -10,7 +10,7 @@ export TILEPIPE_DEVICES=$backend TILEPIPE_EXECUTOR=stream TILEPIPE_REPORT=1
 # Usage: run SCENARIO...
 run() {
     local status=0
-    output=$(LD_PRELOAD=$preload "$bin/mock_loader" "$lib/libmock_magma$bits.so" "$backend" "$@" 2>&1) ||
+    output=$(LD_PRELOAD=$preload "$bin/mock_loader" "$lib/libmock_$backend$bits.so" "$@" 2>&1) ||
         status=$?
     ((status == 0)) || { echo "$*: $output" && exit $status; }
 }
@@ -35,11 +35,14 @@ expect 1 '^magma_getmatrix_internal +1 +0\.466 '
 TILEPIPE_REPORT='' run download
 expect 0 .
 run streams
-expect 1 '^magma_setmatrix_async_internal +300 .* 0$'
+expect 1 '^magmablas_dsetmatrix_transpose +203 .* 0$'
 run bad
 expect 1 'mock: argument 6 of magma_dsetmatrix_1D_row_bcyclic'
 expect 1 'leaving magma_getmatrix_internal to MAGMA: .* overlap'
 expect 1 'mock: own copy of 3 x 1'
+expect 0 '^magma_dsetmatrix_1D'
+MOCK_IS_OLD=1 run copies
+expect 12 "$handled"
 TILEPIPE_EXECUTOR=fast run download
 expect 1 'leaving every transfer to MAGMA: TILEPIPE_EXECUTOR'
 
@@ -61,8 +64,12 @@ expect 1 'mock: own copy of 301 x 203, from download_is_exact at mock:7'
 bits=$other_bits preload=$lib/libtilepipe_preload_other_width.so run copies blocked
 expect 44 "$handled"
 
+run download "$lib/libmock_$backend$other_bits.so" download
+expect 1 "its integers have $other_bits bits"
+expect 1 '^magma_getmatrix_internal +1 .* 1$'
+
 # Linked ahead of MAGMA, and in front of tilepipe's own MAGMA layer.
-output=$("$bin/mock_loader_linked" "$lib/libmock_magma$bits.so" "$backend" download 2>&1)
+output=$("$bin/mock_loader_linked" "$lib/libmock_$backend$bits.so" download 2>&1)
 expect 1 "$handled"
 output=$(LD_PRELOAD=$preload "$bin/example_magma_program" 2>&1)
 expect 0 "$handled|leaving"
@@ -70,6 +77,6 @@ expect 0 "$handled|leaving"
 # A process that never transfers gets no thread, no driver and no report.
 output=$(LD_PRELOAD=$preload cat /proc/self/status /proc/self/maps 2>&1)
 expect 1 '^Threads:\s+1$'
-expect 0 'libcuda|tilepipe handled'
+expect 0 'libcuda|libstdc|libgcc|tilepipe handled'
 output=$(nm -D --defined-only "$preload")
 expect 44 .

@@ -56,8 +56,8 @@ static void kernel_stream_orders_kernels_and_blocking_copies(void **state)
     magmablas_dlat2s(MagmaUpperLower, N, dA, N, dS, N, &info);
     assert_int_equal(info, -1);
 
-    magmablasSetKernelStream(NULL);
     magma_queue_destroy(stream);
+    assert_null(magma_stream);
     magma_free(dA);
     magma_free_host(pinned);
 }

@@ -1,4 +1,5 @@
 /* A program in the style of MAGMA 1.x: C = A^T B in single complex, on a kernel stream. */
+#include <magma.h>
 #include <magmablas.h>
 
 #include <stdio.h>
@@ -49,7 +50,7 @@ int main(void)
         wrong += C[e].x != real || C[e].y != imaginary;
     }
     printf("%d wrong elements\n", wrong);
-    magmablasSetKernelStream(NULL);
+
     magma_queue_destroy(stream);
     magma_finalize();
     return wrong ? EXIT_FAILURE : EXIT_SUCCESS;

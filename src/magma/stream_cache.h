@@ -1,7 +1,5 @@
-/* Native queues for streams that others create, and destroy unannounced. CUDA gives a stream's
- * handle to another only once its work is done, so a queue that is found for the wrong stream does
- * no harm.
- */
+/* Native queues for streams that others create, and destroy unannounced. A new stream that gets an
+ * old one's handle gets its queue too, which the stream executor allows for. */
 #ifndef TP_MAGMA_STREAM_CACHE_H
 #define TP_MAGMA_STREAM_CACHE_H
 

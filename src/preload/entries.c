@@ -8,7 +8,8 @@
                             tp_word g, tp_word h, tp_word i, tp_word j, tp_word k)            \
     {                                                                                         \
         static struct tp_routine routine = {.name = #symbol, __VA_ARGS__};                    \
-        tp_preload_intercept(&routine, (tp_word[]){a, b, c, d, e, f, g, h, i, j, k});         \
+        tp_preload_intercept(&routine, (tp_word[]){a, b, c, d, e, f, g, h, i, j, k},          \
+                             __builtin_return_address(0));                                    \
     }
 
 #define DEFINE_COPIES(word, verb_)                                                   \

@@ -24,7 +24,7 @@ static void load(void)
     if (!library || !FIND(tp_context_create) || !FIND(tp_error_message) || !FIND(tp_queue_wrap) ||
         !FIND(tp_queue_destroy) || !FIND(tp_transfer_run))
         snprintf(full.cause, sizeof full.cause, "%s", dlerror());
-    else if (full.tp_context_create(&tp_preload_get()->config, &full.context) != TP_OK)
+    else if (full.tp_context_create(tp_preload_config(), &full.context) != TP_OK)
         snprintf(full.cause, sizeof full.cause, "%s", full.tp_error_message());
 }
 

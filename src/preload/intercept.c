@@ -9,31 +9,34 @@
 #include "src/preload/tally.h"
 #include "src/thread.h"
 
-static _Thread_local bool has_failed;
+/* The call that this thread is in. */
+static _Thread_local struct {
+    const struct tp_host_magma *magma;
+    tp_context *context;
+    bool has_failed, was_rejected;
+} current;
 
 void tp_magma_complain(struct tp_call call, const char *message)
 {
     tp_preload_explain(call.routine, message);
-    has_failed = true;
+    current.has_failed = true;
 }
 
 void magma_xerbla(const char *name, magma_int_t minus_info)
 {
-    tp_preload_get()->magma.xerbla(name, minus_info);
+    current.was_rejected = true;
+    current.magma->xerbla(name, minus_info);
 }
 
 static tp_status resolve(magma_queue_t queue, int device, tp_queue **native)
 {
-    const struct tp_preload *preload = tp_preload_get();
-    tp_context *context = preload->context;
-    if (!context)
-        return tp_fail(TP_ERROR_DEVICE, "a device was reset");
+    tp_context *context = current.context;
     if (queue)
-        device = preload->magma.queue_device(queue);
+        device = current.magma->queue_device(queue);
     else if (device == TP_CURRENT_DEVICE)
         TP_TRY(tp_device_current(context, &device));
     TP_TRY(tp_preload_check_device(context, device));
-    return tp_stream_cache_find(context, device, queue ? preload->magma.queue_stream(queue) : NULL,
+    return tp_stream_cache_find(context, device, queue ? current.magma->queue_stream(queue) : NULL,
                                 native);
 }
 
@@ -100,30 +103,29 @@ static int64_t make_blocked(const struct tp_routine *routine, const tp_word *wor
     return bytes_of(a.m, a.n, a.elem_size);
 }
 
-static bool handle(struct tp_routine *routine, const tp_word words[], bool reports)
+static bool handle(struct tp_routine *routine, const tp_word words[])
 {
-    const int64_t start_ns = reports ? tp_now_ns() : 0;
-    has_failed = false;
+    const int64_t start_ns = tp_preload_reports() ? tp_now_ns() : 0;
+    current.has_failed = current.was_rejected = false;
     tp_stream_cache_enter();
     const int64_t bytes = (routine->is_blocked ? make_blocked : make_copy)(routine, words);
     tp_stream_cache_leave();
-    if (reports && !has_failed)
+    if (tp_preload_reports() && !current.has_failed && !current.was_rejected)
         tp_tally_handled(routine, bytes, tp_now_ns() - start_ns);
-    return !has_failed;
+    return !current.has_failed;
 }
 
-void tp_preload_intercept(struct tp_routine *routine, const tp_word words[TP_MOST_WORDS])
+void tp_preload_intercept(struct tp_routine *routine, const tp_word words[TP_MOST_WORDS],
+                          const void *caller)
 {
-    const struct tp_preload *preload = tp_preload_get();
-    if (preload->context && handle(routine, words, preload->reports))
+    const struct tp_host_magma *magma = current.magma = tp_host_magma_of(caller);
+    current.context = tp_preload_context(magma, routine);
+    if (current.context && handle(routine, words))
         return;
-    if (preload->reports)
+    if (tp_preload_reports())
         tp_tally_passed_on(routine);
-    tp_entry *original = routine->original;
-    if (!original && preload->magma.library &&
-        tp_find_function(preload->magma.library, routine->name, (void *)&original))
-        routine->original = original;
-    if (original)
+    tp_entry *original;
+    if (magma->library && tp_find_function(magma->library, routine->name, (void *)&original))
         original(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7],
                  words[8], words[9], words[10]);
     else

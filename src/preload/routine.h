@@ -21,12 +21,12 @@ struct tp_routine {
     struct tp_copy copy;       /* what the name says of the arguments */
     struct tp_blocked blocked; /* the same, if it is blocked */
 
-    tp_entry *_Atomic original; /* MAGMA's own; NULL until it is first needed */
-    struct tp_routine *next;    /* among those in the report */
+    struct tp_routine *next; /* among those in the report */
     uint64_t calls, passed_on, bytes, ns;
 };
 
 /* Makes the call through tilepipe, or else passes it on to MAGMA. */
-void tp_preload_intercept(struct tp_routine *routine, const tp_word words[TP_MOST_WORDS]);
+void tp_preload_intercept(struct tp_routine *routine, const tp_word words[TP_MOST_WORDS],
+                          const void *caller);
 
 #endif

@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct tp_preload preload;
+/* The first versions in which the signatures are known to be those that we take. */
+enum { LEAST_VERSION = 200, LEAST_BLOCKED_VERSION = 207 };
+
+static tp_config config;
+static tp_context *_Atomic session;
+static atomic_bool reports;
 
 void tp_preload_explain(const char *routine, const char *cause)
 {
@@ -18,52 +23,70 @@ void tp_preload_explain(const char *routine, const char *cause)
 /* A child has none of our threads, and cannot use its parent's CUDA. */
 static void after_fork_in_child(void)
 {
-    preload.context = NULL;
+    session = NULL;
     tp_tally_reset();
 }
 
-static tp_status read_environment(void)
+static tp_status read_report_setting(void)
 {
     const char *report = getenv("TILEPIPE_REPORT");
-    preload.reports = report && strcmp(report, "1") == 0;
-    if (report && *report && !preload.reports && strcmp(report, "0") != 0)
+    reports = report && strcmp(report, "1") == 0;
+    if (report && *report && !reports && strcmp(report, "0") != 0)
         return tp_fail(TP_ERROR_ARGUMENT, "TILEPIPE_REPORT is \"%s\"; expected 0 or 1", report);
-    TP_TRY(tp_config_init(&preload.config));
-    /* MAGMA's devices are CUDA's. The string must also outlast changes to the environment. */
-    preload.config.devices =
-        strncasecmp(preload.config.devices, "host", 4) == 0 ? "host:16" : "cuda";
     return TP_OK;
 }
 
-static tp_status open_context(void)
-{
-    TP_TRY(read_environment());
-    if (preload.magma.integer_bits == 0)
-        return tp_fail(TP_ERROR_ARGUMENT, "no loaded MAGMA exports the getters of a CUDA queue");
-    if (preload.magma.integer_bits != TP_PRELOAD_INTEGER_BITS)
-        return tp_fail(TP_ERROR_ARGUMENT,
-                       "its integers have %d bits; build tilepipe with -DTILEPIPE_PRELOAD_ILP64=%s",
-                       preload.magma.integer_bits, preload.magma.integer_bits == 64 ? "ON" : "OFF");
-    tp_context *context;
-    TP_TRY(tp_context_create(&preload.config, &context));
-    context->settings.has_busy_cores = true;
-    preload.context = context;
-    return TP_OK;
-}
-
-static void start(void)
+static tp_status open_session(const struct tp_host_magma *magma)
 {
     pthread_atfork(NULL, NULL, after_fork_in_child);
-    tp_host_magma_find(&preload.magma);
-    if (!preload.magma.is_tilepipe && open_context() != TP_OK && preload.magma.library)
-        tp_preload_explain("every transfer", tp_error_message());
+    TP_TRY(read_report_setting());
+    TP_TRY(tp_config_init(&config));
+    config.devices = magma->has_host_devices ? "host:1" : "cuda";
+    tp_context *context;
+    TP_TRY(tp_context_create(&config, &context));
+    context->settings.is_preloaded = true;
+    session = context;
+    return TP_OK;
 }
 
-const struct tp_preload *tp_preload_get(void)
+static tp_status check_magma(const struct tp_host_magma *magma, const struct tp_routine *routine)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
-    return &preload;
+    if (magma->integer_bits == 0)
+        return tp_fail(TP_ERROR_ARGUMENT, "it does not export the getters of a CUDA queue");
+    if (magma->integer_bits != TP_PRELOAD_INTEGER_BITS)
+        return tp_fail(TP_ERROR_ARGUMENT,
+                       "its integers have %d bits; build tilepipe with -DTILEPIPE_PRELOAD_ILP64=%s",
+                       magma->integer_bits, magma->integer_bits == 64 ? "ON" : "OFF");
+    if (magma->version < (routine->is_blocked ? LEAST_BLOCKED_VERSION : LEAST_VERSION))
+        return tp_fail(TP_ERROR_ARGUMENT, "version %d.%d may order the arguments differently",
+                       magma->version / 100, magma->version % 100);
+    return TP_OK;
+}
+
+/* Nobody waits for the thread that opens the session: it needs the loader's lock, which they may
+ * hold.
+ */
+tp_context *tp_preload_context(const struct tp_host_magma *magma, const struct tp_routine *routine)
+{
+    static atomic_bool was_opened;
+    if (!magma->library || magma->is_tilepipe)
+        return NULL;
+    if (!was_opened && !atomic_exchange(&was_opened, true) && open_session(magma) != TP_OK)
+        tp_preload_explain("every transfer", tp_error_message());
+    if (check_magma(magma, routine) == TP_OK)
+        return session;
+    tp_preload_explain(routine->name, tp_error_message());
+    return NULL;
+}
+
+const tp_config *tp_preload_config(void)
+{
+    return &config;
+}
+
+bool tp_preload_reports(void)
+{
+    return reports;
 }
 
 /* A byte on each device, whose allocation a reset ends. */
@@ -99,6 +122,6 @@ tp_status tp_preload_check_device(tp_context *context, int device)
     TP_TRY(context->driver->locate(canary->byte, 1, &place));
     if (place.memory == TP_MEMORY_DEVICE && place.allocation == canary->allocation)
         return TP_OK;
-    preload.context = NULL;
+    session = NULL;
     return tp_fail(TP_ERROR_DEVICE, "device %d was reset", device);
 }

@@ -4,14 +4,13 @@
 
 #include "src/preload/host_magma.h"
 
-struct tp_preload {
-    struct tp_host_magma magma;
-    bool reports;
-    tp_config config;
-    tp_context *_Atomic context; /* NULL if every call is left to MAGMA */
-};
+/* NULL if the call must be left to that MAGMA. */
+tp_context *tp_preload_context(const struct tp_host_magma *magma, const struct tp_routine *routine);
 
-const struct tp_preload *tp_preload_get(void);
+/* That of the context. */
+const tp_config *tp_preload_config(void);
+
+bool tp_preload_reports(void);
 
 /* Fails, and leaves all later calls to MAGMA, if the program has reset the device, which frees our
  * memory and streams. */

@@ -227,6 +227,8 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
     struct execution run = {.job = job, .driver = job->context->driver, .when = when};
     tp_status status = tp_job_plan_for_streams(job);
     if (status == TP_OK)
+        status = tp_job_await_loans(job);
+    if (status == TP_OK)
         status = execute(&run);
     tp_job_release(job, !run.done);
     TP_TRY(status);

@@ -56,8 +56,8 @@ static bool driver_stages_sooner(const struct tp_move *move, const struct tp_set
 {
     const int64_t bytes = tp_move_bytes(move);
     const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
-    if (settings->has_busy_cores && bytes < TP_BUSY_STAGED_BYTES && pitch < TP_BUSY_STAGED_PITCH &&
-        tp_pool_is_worth_waking(move))
+    if (settings->is_preloaded && bytes < TP_BUSY_STAGED_BYTES && pitch < TP_BUSY_STAGED_PITCH &&
+        (!(move->hints & TP_MOVE_DST_LEADS) || tp_pool_is_worth_waking(move)))
         return true;
     if (bytes <= TP_DRIVER_COPY_BYTES)
         return tp_move_runs(move) == 1;
@@ -158,9 +158,11 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
         return false;
 
     tp_queue_settle(queue);
-    /* The driver reads a pageable source at once, though earlier work may still be writing it. */
+    /* The driver reads a pageable source at once, though earlier work may still be writing it.
+     * A program that is preloaded allows for that, and may count on not being held up. */
     const bool reads_now = pageable && !(move.hints & TP_MOVE_DST_LEADS) && !driver->is_host;
-    if ((reads_now && driver->stream_finish(queue->stream, NULL) != TP_OK) ||
+    const bool waits_first = reads_now && !queue->context->settings.is_preloaded;
+    if ((waits_first && driver->stream_finish(queue->stream, NULL) != TP_OK) ||
         issue(queue, &move, transposes) != TP_OK)
         return false; /* the long way finds the cause */
     queue->context->planned_tasks++;

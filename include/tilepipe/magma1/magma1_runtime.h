@@ -45,8 +45,11 @@ static inline void magma_queue_create(magma_queue_t *queue)
     cudaStreamCreate(queue);
 }
 
+/** If it is the kernel stream, the default stream takes its place. */
 static inline void magma_queue_destroy(magma_queue_t queue)
 {
+    if (queue == magma_stream)
+        cublasSetKernelStream(magma_stream = NULL);
     cudaStreamDestroy(queue);
 }
 

@@ -28,7 +28,8 @@
 #define magmablas_zgemm cublasZgemm
 #endif
 
-/** Sets the stream of cuBLAS's calls without a handle too. */
+/** Sets the stream of cuBLAS's calls without a handle too. Copies use it as well, so set another
+ *  before cudaStreamDestroy(). */
 static inline cublasStatus_t magmablasSetKernelStream(cudaStream_t stream)
 {
     magma_stream = stream;
