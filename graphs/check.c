@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-/* Far beyond any address space, and small enough that a few offsets still add up in 64 bits. */
-#define MOST_BYTES (INT64_C(1) << 58)
-
 /* The message starts with "the source's" or "the destination's". */
 #define fail_on(side, status, format, ...) \
     tp_fail(status, "the %s's " format, tp_side_name(side), __VA_ARGS__)
@@ -106,7 +103,7 @@ static tp_status check_part(const tp_transfer *transfer, enum tp_side side, int 
     const int64_t elements =
         tp_saturating_mul(round_up(ld, inner.tile), round_up(across, outer.tile));
     const int64_t size = tp_side_size(transfer, side);
-    if (tp_saturating_mul(elements, size) > MOST_BYTES)
+    if (tp_saturating_mul(elements, size) > TP_MOST_BYTES)
         return fail_on(side, TP_ERROR_LIMIT,
                        "size overflows: %" PRId64 " x %" PRId64 " elements of %" PRId64 " bytes",
                        ld, across, size);
@@ -124,7 +121,7 @@ static tp_status check_table(const tp_transfer *transfer, enum tp_side side)
     if (tp_store_count(transfer, side) > TP_MAX_TABLE_TILES)
         return fail_on(side, TP_ERROR_LIMIT, "table has more than %d tiles in use",
                        TP_MAX_TABLE_TILES);
-    if (tp_saturating_mul(layout->table_rows, window.cols.end) > MOST_BYTES)
+    if (tp_saturating_mul(layout->table_rows, window.cols.end) > TP_MOST_BYTES)
         return fail_on(side, TP_ERROR_LIMIT, "table overflows, with %" PRId64 " rows",
                        layout->table_rows);
     return TP_OK;
@@ -172,7 +169,7 @@ tp_status tp_transfer_check(const tp_transfer *transfer)
     TP_TRY(check_layout(transfer, TP_DST));
     /* Many tiles of a table may each be in range, and still be too much together. */
     const int64_t elements = tp_saturating_mul(transfer->m, transfer->n);
-    if (tp_saturating_mul(elements, tp_side_size(transfer, TP_SRC)) > MOST_BYTES)
+    if (tp_saturating_mul(elements, tp_side_size(transfer, TP_SRC)) > TP_MOST_BYTES)
         return tp_fail(TP_ERROR_LIMIT, "the size %" PRId64 " x %" PRId64 " overflows", transfer->m,
                        transfer->n);
     return TP_OK;

@@ -4,9 +4,7 @@ static const tp_cycle undivided = {.block = 1, .parts = 1};
 
 tp_layout tp_layout_device(int device, const void *dA, int64_t ldda)
 {
-    /* One type describes both sides; a source is never written. */
-    void *data = (void *)(uintptr_t)dA;
-    return (tp_layout){undivided, undivided, .data = {data}, .ld = {ldda}, .owner = {device}};
+    return (tp_layout)TP_LAYOUT_OF_ARRAY(device, dA, ldda);
 }
 
 tp_layout tp_layout_host(const void *hA, int64_t lda)

@@ -5,6 +5,18 @@
 #include "graphs/element.h"
 #include "graphs/tuning.h"
 
+/* Far beyond any address space, and small enough that a few offsets still add up in 64 bits. */
+#define TP_MOST_BYTES (INT64_C(1) << 58)
+
+/* tp_layout_device() as an initialiser, which builds it in place. One type describes both sides, so
+ * it drops the const; a source is never written. */
+#define TP_LAYOUT_OF_ARRAY(owner_, array, ld_)                                              \
+    {                                                                                       \
+        {1, 1, 0}, {1, 1, 0}, .data = {(void *)(uintptr_t)(array)}, .ld = {ld_}, .owner = { \
+            owner_                                                                          \
+        }                                                                                   \
+    }
+
 enum tp_axis { TP_ROWS, TP_COLS, TP_AXES };
 
 static inline enum tp_axis tp_other_axis(enum tp_axis axis)

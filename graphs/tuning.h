@@ -24,6 +24,9 @@
 #define TP_BYTES_PER_COPY_RUN (64 * TP_KIB)
 #define TP_BYTES_PER_COPY_CALL (4 * TP_MIB)
 
+/* About how many times as fast as the link a GPU moves bytes within its own memory. */
+#define TP_LOCAL_SPEEDUP (24)
+
 /* Up to here, one kernel on mapped host memory beats a copy followed by a kernel. It gets much
  * further if the caller's columns start on lines of the link. */
 #define TP_MAPPED_KERNEL_BYTES (256 * TP_KIB)

@@ -139,22 +139,11 @@ void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp
         tp_pool_wake(pool);
 }
 
-void tp_pool_help_or_wait(struct tp_pool *pool, int64_t *idle_since_ns)
-{
-    if (tp_pool_help(pool))
-        *idle_since_ns = 0;
-    else if (*idle_since_ns == 0)
-        *idle_since_ns = tp_now_ns();
-    else if (tp_now_ns() - *idle_since_ns < TP_LINGER_NS)
-        simde_mm_pause();
-    else
-        sched_yield();
-}
-
 void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job)
 {
-    for (int64_t idle_since_ns = 0; !tp_pool_job_is_done(job);)
-        tp_pool_help_or_wait(pool, &idle_since_ns);
+    while (!tp_pool_job_is_done(job))
+        if (!tp_pool_help(pool))
+            sched_yield();
 }
 
 void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label)

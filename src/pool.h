@@ -52,10 +52,6 @@ void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp
 /* Moves one strip of the oldest job. Returns false if all are claimed. */
 bool tp_pool_help(struct tp_pool *pool);
 
-/* One step of a wait, for which `*idle_since_ns` starts at 0. It is slow to yield the core, since a
- * spinning thread of the caller's would keep that for milliseconds. */
-void tp_pool_help_or_wait(struct tp_pool *pool, int64_t *idle_since_ns);
-
 static inline bool tp_pool_job_is_done(const struct tp_pool_job *job)
 {
     return job->unfinished == 0;

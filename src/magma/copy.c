@@ -1,5 +1,6 @@
 #include "src/magma/copy.h"
 
+#include "graphs/layout.h"
 #include "src/magma/queue.h"
 
 tp_handle tp_magma_copy(struct tp_copy c, struct tp_call call)
@@ -15,8 +16,8 @@ tp_handle tp_magma_copy(struct tp_copy c, struct tp_call call)
         .m = c.m,
         .n = c.n,
         .elem_size = c.elem_size,
-        .src = tp_layout_device(c.verb == TP_SET ? TP_HOST : device, c.src, c.ldsrc),
-        .dst = tp_layout_device(c.verb == TP_GET ? TP_HOST : device, c.dst, c.lddst),
+        .src = TP_LAYOUT_OF_ARRAY(c.verb == TP_SET ? TP_HOST : device, c.src, c.ldsrc),
+        .dst = TP_LAYOUT_OF_ARRAY(c.verb == TP_GET ? TP_HOST : device, c.dst, c.lddst),
     };
     const tp_status status = c.is_async ? tp_transfer_enqueue(&transfer, &queue, 1, &handle)
                                         : tp_transfer_run(&transfer, &queue, 1);

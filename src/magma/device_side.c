@@ -1,5 +1,6 @@
 #include "src/magma/device_side.h"
 
+#include "graphs/layout.h"
 #include "src/magma/queue.h"
 
 /* The position of the first bad argument, or 0. */
@@ -51,8 +52,8 @@ static magma_int_t run(struct tp_device_side a, int *overflow, const char *routi
     const tp_transfer transfer = {
         .m = a.m,
         .n = a.n,
-        .src = tp_layout_device(device, a.src, a.ldsrc),
-        .dst = tp_layout_device(device, a.dst, a.lddst),
+        .src = TP_LAYOUT_OF_ARRAY(device, a.src, a.ldsrc),
+        .dst = TP_LAYOUT_OF_ARRAY(device, a.dst, a.lddst),
         .op = a.op,
         .triangle = a.uplo == MagmaUpper   ? TP_UPPER
                     : a.uplo == MagmaLower ? TP_LOWER

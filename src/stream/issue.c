@@ -3,6 +3,7 @@
 #include "src/range.h"
 #include "src/stream/schedule.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 /* What a task holds while the plan is issued. */
@@ -290,13 +291,12 @@ static tp_status walk(const struct issuer *issuer)
     struct tp_pool *pool = &issuer->job->context->pool;
     const int32_t count = issuer->job->plan.count;
     struct cursors at = {0};
-    int64_t idle_since_ns = 0;
     tp_status status;
     while ((status = advance_pool(issuer, &at)) == TP_OK &&
            (status = advance_streams(issuer, &at)) == TP_OK &&
            (at.issued < count || at.posted < count))
-        if (!at.can_issue)
-            tp_pool_help_or_wait(pool, &idle_since_ns);
+        if (!at.can_issue && !tp_pool_help(pool))
+            sched_yield();
     for (int32_t t = 0; t < at.posted; t++)
         tp_pool_finish(pool, &issuer->held[t].pool_job);
     return status;

@@ -1,7 +1,7 @@
 #include "src/stream/plain_copy.h"
 
 #include "graphs/route.h"
-#include "graphs/survey.h"
+
 #include "graphs/tuning.h"
 #include "src/range.h"
 
@@ -12,24 +12,48 @@ static bool uses_plain_streams(const struct tp_settings *settings, enum tp_retur
             (settings->executor == TP_EXECUTOR_STARPU && when == TP_RETURN_HOST_FREE));
 }
 
-static bool is_one_array(const tp_layout *layout)
+static bool is_undivided(tp_cycle cycle)
 {
-    return layout->rows.parts == 1 && layout->cols.parts == 1 && layout->storage == TP_STRIDED &&
-           !layout->is_row_major && !layout->is_sub;
+    return cycle.parts == 1 && cycle.first == 0 && cycle.block > 0;
 }
 
-/* Copies between two devices take the long way, which connects them. */
-static bool is_plain(const tp_transfer *transfer, int devices, struct tp_survey surveys[TP_SIDES])
+/* The bytes from the first element of a side to the end of its last, or 0 unless it is one
+ * column-major array that is plainly valid. */
+static size_t plain_span(const tp_transfer *transfer, enum tp_side side, int devices)
 {
-    if (!transfer || transfer->triangle != TP_WHOLE || transfer->tiles ||
-        !is_one_array(&transfer->src) || !is_one_array(&transfer->dst))
+    const tp_layout *layout = tp_side_layout(transfer, side);
+    const bool is_turned = tp_side_axis(transfer, side, TP_ROWS) == TP_COLS;
+    const int64_t rows = is_turned ? transfer->n : transfer->m,
+                  cols = is_turned ? transfer->m : transfer->n;
+    const int64_t ld = layout->ld[0], size = tp_side_size(transfer, side);
+    const bool is_plain = is_undivided(layout->rows) && is_undivided(layout->cols) &&
+                          layout->storage == TP_STRIDED && !layout->is_row_major &&
+                          !layout->is_sub && layout->data[0] && layout->owner[0] >= TP_HOST &&
+                          layout->owner[0] < devices && rows > 0 && cols > 0 && size > 0 &&
+                          ld >= rows &&
+                          tp_saturating_mul(tp_saturating_mul(ld, cols), size) <= TP_MOST_BYTES;
+    return is_plain ? (size_t)(((cols - 1) * ld + rows) * size) : 0;
+}
+
+/* Whatever is in doubt takes the long way, which finds the cause. So do copies between two devices,
+ * which it connects. */
+static bool is_plain(const tp_transfer *transfer, int devices, size_t spans[TP_SIDES])
+{
+    if (!transfer || transfer->triangle != TP_WHOLE || transfer->tiles || transfer->nb < 0 ||
+        (unsigned)transfer->src_type > TP_COMPLEX_DOUBLE ||
+        tp_side_type(transfer, TP_DST) != transfer->src_type ||
+        (transfer->elem_size != 0 && transfer->elem_size != tp_side_size(transfer, TP_SRC)))
         return false;
+    spans[TP_SRC] = plain_span(transfer, TP_SRC, devices);
+    spans[TP_DST] = plain_span(transfer, TP_DST, devices);
+    const uintptr_t from = (uintptr_t)transfer->src.data[0], to = (uintptr_t)transfer->dst.data[0];
     const int src = transfer->src.owner[0], dst = transfer->dst.owner[0];
-    const bool is_local = src == dst && src != TP_HOST;
-    const bool crosses_link = (src == TP_HOST) != (dst == TP_HOST);
-    return (is_local || (crosses_link && transfer->op == TP_COPY)) &&
-           !tp_transfer_is_empty(transfer) && !tp_transfer_arithmetic(transfer) &&
-           tp_survey_transfer(surveys, transfer, devices) == TP_OK;
+    const bool is_local = src == dst && src != TP_HOST,
+               crosses_link = (src == TP_HOST) != (dst == TP_HOST);
+    return spans[TP_SRC] > 0 && spans[TP_DST] > 0 &&
+           (from + spans[TP_SRC] <= to || to + spans[TP_DST] <= from) &&
+           (transfer->op == TP_COPY ? is_local || crosses_link
+                                    : transfer->op == TP_TRANSPOSE && is_local);
 }
 
 static struct tp_move whole_move(const tp_transfer *transfer)
@@ -65,34 +89,40 @@ static bool driver_stages_sooner(const struct tp_move *move, const struct tp_set
            move->width >= TP_DRIVER_RUN_BYTES;
 }
 
-static bool locate(const struct tp_survey *survey, const tp_queue *queue, struct tp_place *place)
+/* A transfer that is_plain() has passed, and the queue that runs it. */
+struct plain {
+    const tp_transfer *transfer;
+    size_t spans[TP_SIDES];
+    const tp_queue *queue;
+};
+
+static bool locate(const struct plain *plain, enum tp_side side, struct tp_place *place)
 {
-    const struct tp_footprint *array = &survey->stores[0].footprint;
-    return queue->context->driver->locate((const void *)array->start, array->end - array->start,
-                                          place) == TP_OK;
+    return plain->queue->context->driver->locate(tp_side_layout(plain->transfer, side)->data[0],
+                                                 plain->spans[side], place) == TP_OK;
 }
 
 /* Looks at the host's side only: CUDA checks the other, and copies exactly whatever it really is.
  */
-static bool needs_no_staging(const struct tp_survey surveys[TP_SIDES], const struct tp_move *move,
-                             const tp_queue *queue, enum tp_return when, bool *pageable)
+static bool needs_no_staging(const struct plain *plain, const struct tp_move *move,
+                             enum tp_return when, bool *pageable)
 {
+    const tp_context *context = plain->queue->context;
     const enum tp_side side = move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC;
     struct tp_place place;
-    if ((queue->context->driver->is_host &&
-         !locate(&surveys[tp_other_side(side)], queue, &place)) ||
-        !locate(&surveys[side], queue, &place))
+    if ((context->driver->is_host && !locate(plain, tp_other_side(side), &place)) ||
+        !locate(plain, side, &place))
         return false;
     *pageable = place.memory == TP_MEMORY_PAGEABLE;
     return !*pageable || (when != TP_RETURN_AT_ONCE && !place.straddles &&
-                          driver_stages_sooner(move, &queue->context->settings));
+                          driver_stages_sooner(move, &context->settings));
 }
 
-static bool is_in_own_memory(const struct tp_survey *survey, const tp_queue *queue)
+static bool is_in_own_memory(const struct plain *plain, enum tp_side side)
 {
     struct tp_place place;
-    return locate(survey, queue, &place) && place.memory == TP_MEMORY_DEVICE &&
-           place.gpu == queue->stream.gpu;
+    return locate(plain, side, &place) && place.memory == TP_MEMORY_DEVICE &&
+           place.gpu == plain->queue->stream.gpu;
 }
 
 /* Whether the first queue runs the copy, and any others have only to be waited for. */
@@ -140,9 +170,9 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
                             enum tp_return when, tp_handle *handle, tp_status *status)
 {
     tp_queue *queue = queues[0];
-    struct tp_survey surveys[TP_SIDES]; /* of one store each, so with nothing to release */
+    struct plain plain = {.transfer = transfer, .queue = queue};
     if (!uses_plain_streams(&queue->context->settings, when) ||
-        !is_plain(transfer, queue->context->settings.devices, surveys) ||
+        !is_plain(transfer, queue->context->settings.devices, plain.spans) ||
         !first_queue_suffices(transfer, queues, count, when))
         return false;
     const struct tp_driver *driver = queue->context->driver;
@@ -151,9 +181,8 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     bool pageable = false;
     const bool is_one_call =
         transposes
-            ? is_in_own_memory(&surveys[TP_SRC], queue) && is_in_own_memory(&surveys[TP_DST], queue)
-            : tp_move_suits_copy_engine(&move) &&
-                  needs_no_staging(surveys, &move, queue, when, &pageable);
+            ? is_in_own_memory(&plain, TP_SRC) && is_in_own_memory(&plain, TP_DST)
+            : tp_move_suits_copy_engine(&move) && needs_no_staging(&plain, &move, when, &pageable);
     if (!is_one_call || !none_is_captured(queues, count))
         return false;
 
@@ -167,7 +196,7 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
         return false; /* the long way finds the cause */
     queue->context->planned_tasks++;
     if (!pageable || reads_now)
-        tp_beacon_expect(queue, tp_move_bytes(&move));
+        tp_beacon_expect(queue, tp_move_bytes(&move) / (transposes ? TP_LOCAL_SPEEDUP : 1));
     *status = TP_OK;
     if (when == TP_RETURN_DONE || (pageable && !reads_now)) {
         *status = finish(queues, count);
