@@ -115,8 +115,9 @@ endforeach()
 if(TILEPIPE_TOOLS)
   add_labelled_test(command host ${CMAKE_CURRENT_SOURCE_DIR}/command.sh
                     $<TARGET_FILE:tilepipe_command>)
+  list(JOIN STARPU_INCLUDE_DIRS " -isystem " starpu_includes)
   add_labelled_test(install host ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR}
-                    ${examples} "$<JOIN:${STARPU_INCLUDE_DIRS}, -isystem >")
+                    ${examples} "-isystem ${starpu_includes}")
   add_labelled_test(fetch host ${CMAKE_CURRENT_SOURCE_DIR}/fetch.sh ${PROJECT_SOURCE_DIR}
                     "${starpu_root}")
   add_labelled_test(trace host ${CMAKE_CURRENT_SOURCE_DIR}/trace.sh $<TARGET_FILE:tilepipe_command>

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Packs the build, and makes and runs the examples against the unpacked tree alone.
-# Usage: install.sh BUILD_DIR EXAMPLES_DIR STARPU_INCLUDE_DIR
+# Usage: install.sh BUILD_DIR EXAMPLES_DIR STARPU_CFLAGS
 set -euo pipefail
-build=$1 examples=$2 starpu_flags="-isystem $3 -D_POSIX_C_SOURCE=200809L"
+build=$1 examples=$2 starpu_flags="$3 -D_POSIX_C_SOURCE=200809L"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
