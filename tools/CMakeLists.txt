@@ -10,7 +10,7 @@ if(TILEPIPE_TOOLS)
   add_executable(tilepipe_command
     cli/bench.c cli/info.c cli/main.c cli/pairing.c cli/parse.c cli/transfer.c
     bench/cases.c bench/contest.c bench/cpu_transpose.c bench/layouts.c bench/report.c
-    bench/transfer.c trace/record.c trace/summary.c)
+    bench/seconds.c bench/transfer.c trace/record.c trace/summary.c)
   if(TILEPIPE_CUDA)
     target_sources(tilepipe_command PRIVATE
       bench/graph_cuda.c bench/overlap_cuda.c bench/reference_cuda.c bench/replay_cuda.c)
@@ -23,7 +23,7 @@ if(TILEPIPE_TOOLS)
     OUTPUT_NAME tilepipe INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tilepipe_command)
 
-  add_executable(solvers solvers.c)
+  add_executable(solvers solvers.c bench/seconds.c)
   tilepipe_configure(solvers)
   target_link_libraries(solvers PRIVATE m ${CMAKE_DL_LIBS})
 endif()

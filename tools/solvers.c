@@ -1,5 +1,7 @@
 /* Times the solvers of a real MAGMA and checks their results, to compare runs with and without
  * libtilepipe_preload. It links to none of tilepipe, whose MAGMA layer would get in the way. */
+#include "tools/bench/seconds.h"
+
 #include <dlfcn.h>
 #include <float.h>
 #include <math.h>
@@ -8,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { LOWER = 122, VECTORS = 302, MOST_ROUNDS = 99 };
 
@@ -151,19 +152,6 @@ static double residual(const struct problem *p, const struct routine *routine)
     return error / (norm * p->n * DBL_EPSILON);
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static int by_value(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static void measure(const struct problem *p, const struct routine *routine, const char *memory,
                     int rounds)
 {
@@ -175,7 +163,7 @@ static void measure(const struct problem *p, const struct routine *routine, cons
         seconds[r] = seconds_now() - start;
     }
     const double first = seconds[0], scaled = residual(p, routine);
-    qsort(seconds, (size_t)rounds, sizeof *seconds, by_value);
+    seconds_sort(seconds, rounds);
     printf("%s n %d %-8s median %9.2f ms, least %9.2f, first %9.2f, residual %.6g\n", routine->name,
            p->n, memory, 1e3 * seconds[(rounds - 1) / 2], 1e3 * seconds[0], 1e3 * first, scaled);
     fflush(stdout);

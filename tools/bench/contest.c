@@ -2,27 +2,11 @@
 
 #include "tools/bench/reference.h"
 
-#include <stdlib.h>
-#include <time.h>
-
 enum { LEAST_ROUNDS = 7, MOST_ROUNDS = 101 };
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static int by_value(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 static struct timing summarise(double samples[], int count, int calls)
 {
-    qsort(samples, (size_t)count, sizeof *samples, by_value);
+    seconds_sort(samples, count);
     return (struct timing){samples[count / 2] / calls, samples[count / 4] / calls,
                            samples[count - 1 - count / 4] / calls};
 }

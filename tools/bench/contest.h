@@ -3,6 +3,7 @@
 #define BENCH_CONTEST_H
 
 #include "tools/bench/cases.h"
+#include "tools/bench/seconds.h"
 #include "tools/rig/trial.h"
 
 enum contender {
@@ -57,7 +58,5 @@ bool contest_time(const struct bench *bench, struct contest contest, struct resu
 bool floor_open(struct trial *floor, int64_t most_bytes);
 bool floor_run(struct bench *bench, const struct trial *floor, enum direction direction,
                int64_t bytes);
-
-double seconds_now(void);
 
 #endif
