@@ -1,8 +1,9 @@
-/* Times the solvers of a real MAGMA and checks their results, to compare runs with and without
- * libtilepipe_preload. It links to none of tilepipe, whose MAGMA layer would get in the way. */
+/* Times the solvers of a real MAGMA with and without libtilepipe_preload, in turns, and checks
+ * their results. It links to none of tilepipe, whose MAGMA layer would get in the way. */
 #include "tools/bench/seconds.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -10,10 +11,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
-enum { LOWER = 122, VECTORS = 302, MOST_ROUNDS = 99 };
+enum { LOWER = 122, VECTORS = 302, MOST_ROUNDS = 999 };
 
-static struct {
+enum contender { ALONE, PRELOADED, CONTENDERS };
+
+struct magma {
     int (*init)(void);
     int (*malloc_pinned)(void **pointer, size_t bytes);
     int (*dpotrf)(int uplo, int n, double *A, int lda, int *info);
@@ -27,7 +33,7 @@ static struct {
                   const double *beta, double *y, const int *incy);
     void (*dtrmv)(const char *uplo, const char *trans, const char *diag, const int *n,
                   const double *A, const int *lda, double *x, const int *incx);
-} magma;
+};
 
 static void require(bool holds, const char *otherwise)
 {
@@ -44,6 +50,37 @@ static void find(void *library, const char *name, void *place)
     memcpy(place, (const void *)&address, sizeof address);
 }
 
+static struct magma load(const char *path, int flags)
+{
+    struct magma magma;
+    void *library = dlopen(path, RTLD_LAZY | flags);
+    find(library, "magma_init", (void *)&magma.init);
+    find(library, "magma_malloc_pinned", (void *)&magma.malloc_pinned);
+    find(library, "magma_dpotrf", (void *)&magma.dpotrf);
+    find(library, "magma_dgetrf", (void *)&magma.dgetrf);
+    find(library, "magma_dgeqrf", (void *)&magma.dgeqrf);
+    find(library, "magma_dsyevd", (void *)&magma.dsyevd);
+    find(library, "dgemv_", (void *)&magma.dgemv);
+    find(library, "dtrmv_", (void *)&magma.dtrmv);
+    return magma;
+}
+
+/* A second MAGMA, which calls its own transfers whatever is preloaded. No file loads twice, so it
+ * comes from a copy. */
+static struct magma load_alone(const char *path)
+{
+    const int original = open(path, O_RDONLY | O_CLOEXEC),
+              copy = memfd_create("magma", MFD_CLOEXEC);
+    ssize_t sent;
+    while ((sent = sendfile(copy, original, NULL, INT32_MAX)) > 0)
+        continue;
+    require(sent == 0, "cannot copy MAGMA; give the path of its file");
+    close(original);
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", copy);
+    return load(name, RTLD_DEEPBIND);
+}
+
 static void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
@@ -52,6 +89,7 @@ static void *allocate(size_t count, size_t size)
 }
 
 struct problem {
+    const struct magma *magma;
     int n, lwork, liwork;
     double *original, *A, *work;
     double *scalars;            /* tau, or the eigenvalues */
@@ -62,21 +100,21 @@ struct problem {
 static void multiply(const struct problem *p, const char *trans, const double *A, const double *x,
                      double *y)
 {
-    magma.dgemv(trans, &p->n, &p->n, &(double){1}, A, &p->n, x, &(int){1}, &(double){0}, y,
-                &(int){1});
+    p->magma->dgemv(trans, &p->n, &p->n, &(double){1}, A, &p->n, x, &(int){1}, &(double){0}, y,
+                    &(int){1});
 }
 
 /* found = T found, for a triangle T of the result. */
 static void apply(const struct problem *p, const char *uplo, const char *trans, const char *diag)
 {
-    magma.dtrmv(uplo, trans, diag, &p->n, p->A, &p->n, p->found, &(int){1});
+    p->magma->dtrmv(uplo, trans, diag, &p->n, p->A, &p->n, p->found, &(int){1});
 }
 
 /* Each routine has a call, and a check that turns x and A x into two vectors that should agree. */
 
 static int potrf(const struct problem *p)
 {
-    return magma.dpotrf(LOWER, p->n, p->A, p->n, &(int){0});
+    return p->magma->dpotrf(LOWER, p->n, p->A, p->n, &(int){0});
 }
 
 static void check_potrf(const struct problem *p)
@@ -87,7 +125,7 @@ static void check_potrf(const struct problem *p)
 
 static int getrf(const struct problem *p)
 {
-    return magma.dgetrf(p->n, p->n, p->A, p->n, p->integers, &(int){0});
+    return p->magma->dgetrf(p->n, p->n, p->A, p->n, p->integers, &(int){0});
 }
 
 static void check_getrf(const struct problem *p)
@@ -103,7 +141,7 @@ static void check_getrf(const struct problem *p)
 
 static int geqrf(const struct problem *p)
 {
-    return magma.dgeqrf(p->n, p->n, p->A, p->n, p->scalars, p->work, p->lwork, &(int){0});
+    return p->magma->dgeqrf(p->n, p->n, p->A, p->n, p->scalars, p->work, p->lwork, &(int){0});
 }
 
 /* A^T A = R^T R. */
@@ -117,8 +155,8 @@ static void check_geqrf(const struct problem *p)
 
 static int syevd(const struct problem *p)
 {
-    return magma.dsyevd(VECTORS, LOWER, p->n, p->A, p->n, p->scalars, p->work, p->lwork,
-                        p->integers, p->liwork, &(int){0});
+    return p->magma->dsyevd(VECTORS, LOWER, p->n, p->A, p->n, p->scalars, p->work, p->lwork,
+                            p->integers, p->liwork, &(int){0});
 }
 
 static void check_syevd(const struct problem *p)
@@ -152,22 +190,41 @@ static double residual(const struct problem *p, const struct routine *routine)
     return error / (norm * p->n * DBL_EPSILON);
 }
 
-static void measure(const struct problem *p, const struct routine *routine, const char *memory,
-                    int rounds)
+static double time_call(const struct problem *p, const struct routine *routine)
 {
-    double seconds[MOST_ROUNDS];
+    memcpy(p->A, p->original, (size_t)p->n * (size_t)p->n * sizeof *p->A);
+    const double start = seconds_now();
+    require(routine->call(p) == 0, "MAGMA reported an error");
+    return seconds_now() - start;
+}
+
+static double median(double samples[], int count)
+{
+    seconds_sort(samples, count);
+    return (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+}
+
+static void measure(struct problem p, const struct magma magmas[CONTENDERS],
+                    const struct routine *routine, const char *memory, int rounds)
+{
+    double seconds[CONTENDERS][MOST_ROUNDS], gains[MOST_ROUNDS], residuals[CONTENDERS] = {0};
     for (int r = 0; r < rounds; r++) {
-        memcpy(p->A, p->original, (size_t)p->n * (size_t)p->n * sizeof *p->A);
-        const double start = seconds_now();
-        require(routine->call(p) == 0, "MAGMA reported an error");
-        seconds[r] = seconds_now() - start;
+        for (int turn = 0; turn < CONTENDERS; turn++) {
+            const int c = (r + turn + 1) % CONTENDERS;
+            p.magma = &magmas[c];
+            seconds[c][r] = time_call(&p, routine);
+            if (r == rounds - 1)
+                residuals[c] = residual(&p, routine);
+        }
+        gains[r] = seconds[ALONE][r] / seconds[PRELOADED][r];
     }
-    const double first = seconds[0], scaled = residual(p, routine);
-    seconds_sort(seconds, rounds);
-    printf("%s n %d %-8s median %9.2f ms, least %9.2f, first %9.2f, residual %.6g\n", routine->name,
-           p->n, memory, 1e3 * seconds[(rounds - 1) / 2], 1e3 * seconds[0], 1e3 * first, scaled);
+    const double gain = median(gains, rounds);
+    printf("%s n %d %-8s %9.2f to %9.2f ms, %.3fx (quartiles %.3f, %.3f), residuals %.6g, %.6g\n",
+           routine->name, p.n, memory, 1e3 * median(seconds[ALONE], rounds),
+           1e3 * median(seconds[PRELOADED], rounds), gain, gains[rounds / 4],
+           gains[rounds - 1 - rounds / 4], residuals[ALONE], residuals[PRELOADED]);
     fflush(stdout);
-    require(scaled < 1, "the result is wrong");
+    require(residuals[ALONE] < 1 && residuals[PRELOADED] < 1, "a result is wrong");
 }
 
 /* Symmetric and random, with enough on the diagonal to be positive definite. */
@@ -209,23 +266,17 @@ int main(int argc, char *argv[])
                rounds = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
     require(n > 0 && n <= 30000 && rounds > 0 && rounds <= MOST_ROUNDS,
             "usage: solvers LIBMAGMA N ROUNDS [ROUTINE... [pageable|pinned]], with N up to 30000 "
-            "and ROUNDS up to 99");
-    void *library = dlopen(argv[1], RTLD_LAZY);
-    find(library, "magma_init", (void *)&magma.init);
-    find(library, "magma_malloc_pinned", (void *)&magma.malloc_pinned);
-    find(library, "magma_dpotrf", (void *)&magma.dpotrf);
-    find(library, "magma_dgetrf", (void *)&magma.dgetrf);
-    find(library, "magma_dgeqrf", (void *)&magma.dgeqrf);
-    find(library, "magma_dsyevd", (void *)&magma.dsyevd);
-    find(library, "dgemv_", (void *)&magma.dgemv);
-    find(library, "dtrmv_", (void *)&magma.dtrmv);
+            "and ROUNDS up to 999");
+    struct magma magmas[CONTENDERS];
+    magmas[PRELOADED] = load(argv[1], 0);
+    magmas[ALONE] = load_alone(argv[1]);
 
     static struct problem p;
     static void *matrices[2];
     p = make_problem((int)n);
     matrices[0] = allocate((size_t)(n * n), sizeof(double));
-    require(magma.init() == 0 &&
-                magma.malloc_pinned(&matrices[1], (size_t)(n * n) * sizeof(double)) == 0,
+    require(magmas[ALONE].init() == 0 && magmas[PRELOADED].init() == 0 &&
+                magmas[ALONE].malloc_pinned(&matrices[1], (size_t)(n * n) * sizeof(double)) == 0,
             "MAGMA cannot use a GPU");
     static const char *const memories[] = {"pageable", "pinned"};
     int measured = 0;
@@ -236,7 +287,7 @@ int main(int argc, char *argv[])
             if (is_left_out || (argc > 4 && !is_named(routines[r].name, argc, argv)))
                 continue;
             p.A = matrices[m];
-            measure(&p, &routines[r], memories[m], (int)rounds);
+            measure(p, magmas, &routines[r], memories[m], (int)rounds);
             measured++;
         }
     require(measured > 0, "name a routine: dpotrf, dgetrf, dgeqrf or dsyevd");

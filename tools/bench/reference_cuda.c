@@ -60,7 +60,7 @@ static bool move_block(struct magma_api *api, const struct trial *trial, enum di
     const int64_t left = (s->routine == ROW_CYCLIC ? s->m : s->n) - first;
     const int width = (int)(left < s->nb ? left : s->nb), m = (int)s->m;
     void *part = trial->operands.parts[device];
-    if (s->devices > 1)
+    if (s->routine != TRANSPOSE)
         magma_setdevice(device);
 
     if (s->routine == ROW_CYCLIC)
@@ -84,22 +84,41 @@ static bool move_block(struct magma_api *api, const struct trial *trial, enum di
            copy(s, GET, m, width, panel, work, queue);
 }
 
+static bool wait_for(magma_queue_t queue)
+{
+    return cudaStreamSynchronize(magma_queue_get_cuda_stream(queue)) == cudaSuccess;
+}
+
+/* The block-cyclic routines visit each device again to wait for it. */
+static bool move_blocks(struct magma_api *api, const struct trial *trial, enum direction direction)
+{
+    const struct shape *s = &trial->shape;
+    magma_device_t home = 0;
+    if (!shape_transposes(s))
+        magma_getdevice(&home);
+    bool ok = true;
+    for (int64_t k = 0; ok && k * s->nb < (s->routine == ROW_CYCLIC ? s->m : s->n); k++)
+        ok = move_block(api, trial, direction, k);
+    for (int d = 0; !shape_transposes(s) && d < s->devices; d++) {
+        magma_setdevice(d);
+        ok &= wait_for(api->queues[d][0]);
+    }
+    if (!shape_transposes(s) || s->devices > 1)
+        magma_setdevice(home);
+    return ok;
+}
+
 static bool baseline(struct magma_api *api, struct trial *trial, enum direction direction)
 {
     const struct shape *s = &trial->shape;
-    bool ok = true;
-    if (shape_is_plain(s)) {
-        ok = copy(s, direction, (int)s->m, (int)s->n, corner(trial->operands.A, s->lda, 0, 0, 0),
-                  corner(trial->operands.parts[0], s->ldda, 0, 0, 0), api->queues[0][0]);
-    } else {
-        for (int64_t k = 0; ok && k * s->nb < (s->routine == ROW_CYCLIC ? s->m : s->n); k++)
-            ok = move_block(api, trial, direction, k);
-        if (s->devices > 1)
-            magma_setdevice(0);
-    }
-    for (int d = 0; d < s->devices; d++)
+    if (shape_is_plain(s))
+        return copy(s, direction, (int)s->m, (int)s->n, corner(trial->operands.A, s->lda, 0, 0, 0),
+                    corner(trial->operands.parts[0], s->ldda, 0, 0, 0), api->queues[0][0]) &&
+               wait_for(api->queues[0][0]);
+    bool ok = move_blocks(api, trial, direction);
+    for (int d = 0; shape_transposes(s) && d < s->devices; d++)
         for (int q = 0; q < magma_api_queues_used(s, d); q++)
-            ok &= cudaStreamSynchronize(magma_queue_get_cuda_stream(api->queues[d][q])) == 0;
+            ok &= wait_for(api->queues[d][q]);
     return ok;
 }
 
@@ -112,8 +131,7 @@ static bool run_device_transpose(struct duel *duel, enum contender contender)
     const int m = (int)t->m, n = (int)t->n;
     magma_queue_t queue = duel->bench->tilepipe.queues[0][0];
     if (contender == BASELINE)
-        return transpose(t->elem_size, n, m, src, dst, queue) &&
-               cudaStreamSynchronize(magma_queue_get_cuda_stream(queue)) == cudaSuccess;
+        return transpose(t->elem_size, n, m, src, dst, queue) && wait_for(queue);
     if (t->elem_size == 4)
         magmablas_stranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
     else if (t->elem_size == 8)
