@@ -40,7 +40,7 @@ void use_executor(tp_executor executor, bool fuse)
     close_devices(NULL);
     setenv("TILEPIPE_EXECUTOR", tp_executor_name(executor), 1);
     setenv("TILEPIPE_FUSE", fuse ? "1" : "0", 1);
-    assert_true(magma_api_open(&api, NULL));
+    assert_true(magma_api_open(&api));
 }
 
 tp_queue *queue_of(int device, int which)

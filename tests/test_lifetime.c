@@ -124,7 +124,7 @@ static int play(const char *name, int argc, char *argv[])
         assert_int_equal(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, 0}), 0);
     alarm(120);
     choose_backend(argc, argv);
-    assert_true(magma_api_open(&api, NULL));
+    assert_true(magma_api_open(&api));
     scene->play();
     return EXIT_SUCCESS;
 }

@@ -13,7 +13,8 @@ if(TILEPIPE_TOOLS)
     bench/report.c bench/seconds.c bench/transfer.c trace/record.c trace/summary.c)
   if(TILEPIPE_CUDA)
     target_sources(tilepipe_command PRIVATE
-      bench/graph_cuda.c bench/overlap_cuda.c bench/reference_cuda.c bench/replay_cuda.c)
+      bench/graph_cuda.c bench/overlap_cuda.c bench/panel.cu bench/reference_cuda.c
+      bench/replay_cuda.c)
   endif()
   tilepipe_configure(tilepipe_command)
   target_compile_definitions(tilepipe_command PRIVATE TP_STARPU_TOOLS="${STARPU_PREFIX}/bin")

@@ -1,6 +1,7 @@
-/* The two-queue baseline: a cuBLAS copy for each block, and for transposes a geam for each panel,
+/* The two-queue baseline: a cuBLAS copy for each block, and for transposes a kernel for each panel,
  * alternating between two streams on each device. */
 #include "tools/bench/measure.h"
+#include "tools/bench/panel.h"
 #include "tools/bench/reference.h"
 
 #include <cuda_runtime_api.h>
@@ -11,11 +12,6 @@ static bool floor_copy(struct magma_api *api, void *dst, const void *src, size_t
     return cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, stream) == cudaSuccess &&
            cudaStreamSynchronize(stream) == cudaSuccess;
 }
-
-struct block {
-    char *data;
-    int ld;
-};
 
 static struct block corner(void *data, int64_t ld, int64_t i, int64_t j, int64_t elem_size)
 {
@@ -34,21 +30,6 @@ static bool copy(const struct shape *shape, enum direction direction, int m, int
                    n, size, src.data, src.ld, dst.data, dst.ld, stream) == CUBLAS_STATUS_SUCCESS;
     return (direction == SET ? cublasSetMatrixAsync : cublasGetMatrixAsync)(
                m, n, size, src.data, src.ld, dst.data, dst.ld, stream) == CUBLAS_STATUS_SUCCESS;
-}
-
-#define GEAM(function, Type, ...)                                                          \
-    function(magma_queue_get_cublas_handle(queue), CUBLAS_OP_T, CUBLAS_OP_N, m, n,         \
-             &(const Type){__VA_ARGS__}, (const Type *)src.data, src.ld, &(const Type){0}, \
-             (const Type *)dst.data, dst.ld, (Type *)dst.data, dst.ld)
-
-/* The destination is m by n. */
-static bool transpose(int64_t elem_size, int m, int n, struct block src, struct block dst,
-                      magma_queue_t queue)
-{
-    const cublasStatus_t status = elem_size == 4   ? GEAM(cublasSgeam, float, 1)
-                                  : elem_size == 8 ? GEAM(cublasDgeam, double, 1)
-                                                   : GEAM(cublasZgeam, cuDoubleComplex, 1, 0);
-    return status == CUBLAS_STATUS_SUCCESS;
 }
 
 static bool move_block(struct magma_api *api, const struct trial *trial, enum direction direction,
@@ -77,10 +58,12 @@ static bool move_block(struct magma_api *api, const struct trial *trial, enum di
     const struct block work =
         corner(trial->operands.work[device], m, 0, turn * s->nb, s->elem_size);
     const struct block rows = corner(part, s->ldda, local, 0, s->elem_size);
+    const int size = (int)s->elem_size;
+    cudaStream_t stream = magma_queue_get_cuda_stream(queue);
     if (direction == SET)
         return copy(s, SET, m, width, panel, work, queue) &&
-               transpose(s->elem_size, width, m, work, rows, queue);
-    return transpose(s->elem_size, m, width, rows, work, queue) &&
+               panel_transpose(size, m, width, work, rows, stream);
+    return panel_transpose(size, width, m, rows, work, stream) &&
            copy(s, GET, m, width, panel, work, queue);
 }
 
@@ -122,6 +105,21 @@ static bool baseline(struct magma_api *api, struct trial *trial, enum direction 
     return ok;
 }
 
+#define GEAM(function, Type, ...)                                                          \
+    function(magma_queue_get_cublas_handle(queue), CUBLAS_OP_T, CUBLAS_OP_N, m, n,         \
+             &(const Type){__VA_ARGS__}, (const Type *)src.data, src.ld, &(const Type){0}, \
+             (const Type *)dst.data, dst.ld, (Type *)dst.data, dst.ld)
+
+/* The destination is m by n. */
+static bool geam(int64_t elem_size, int m, int n, struct block src, struct block dst,
+                 magma_queue_t queue)
+{
+    const cublasStatus_t status = elem_size == 4   ? GEAM(cublasSgeam, float, 1)
+                                  : elem_size == 8 ? GEAM(cublasDgeam, double, 1)
+                                                   : GEAM(cublasZgeam, cuDoubleComplex, 1, 0);
+    return status == CUBLAS_STATUS_SUCCESS;
+}
+
 /* Through MAGMA's routine, as the baseline goes through cuBLAS's. */
 static bool run_device_transpose(struct duel *duel, enum contender contender)
 {
@@ -131,7 +129,7 @@ static bool run_device_transpose(struct duel *duel, enum contender contender)
     const int m = (int)t->m, n = (int)t->n;
     magma_queue_t queue = duel->bench->tilepipe.queues[0][0];
     if (contender == BASELINE)
-        return transpose(t->elem_size, n, m, src, dst, queue) && wait_for(queue);
+        return geam(t->elem_size, n, m, src, dst, queue) && wait_for(queue);
     if (t->elem_size == 4)
         magmablas_stranspose(m, n, (void *)src.data, src.ld, (void *)dst.data, dst.ld, queue);
     else if (t->elem_size == 8)

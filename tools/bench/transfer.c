@@ -158,7 +158,7 @@ static bool open_field(struct field *field, const struct bench *bench, const str
         caller->bench = *bench;
         if (c->condition != QUIET)
             caller->bench.real_magma = NULL;
-        if (field->count > 0 && !magma_api_open(&caller->bench.tilepipe, NULL))
+        if (field->count > 0 && !magma_api_open(&caller->bench.tilepipe))
             return false;
         field->count++;
         if (!open_buffers(caller, c))

@@ -255,8 +255,8 @@ int command_bench(int argc, char *argv[])
                           .reference = reference_for(&context),
                           .interface = (enum interface)request.interface,
                           .quick = request.quick};
-    if (!magma_api_open(&bench.tilepipe, NULL) ||
-        (request.magma && !magma_api_open(&real_magma, request.magma)))
+    if (!magma_api_open(&bench.tilepipe) ||
+        (request.magma && !magma_api_open_real(&real_magma, request.magma, &bench.tilepipe)))
         return EXIT_FAILURE;
     catch_interruptions();
     const bool ok = run_cases(&request, &bench, context.executor);

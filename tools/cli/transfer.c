@@ -278,7 +278,7 @@ static int run_transfer(void *argument)
 {
     const struct request *request = argument;
     struct magma_api api;
-    if (!can_run(request) || !magma_api_open(&api, NULL))
+    if (!can_run(request) || !magma_api_open(&api))
         return EXIT_FAILURE;
     struct trial trial = {0};
     const bool ok = (request->has_layouts ? pair_open(&trial.pair, &request->pairing)

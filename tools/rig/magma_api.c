@@ -1,5 +1,7 @@
 #include "tools/rig/magma_api.h"
 
+#include "tools/rig/matrix.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -38,37 +40,14 @@ static void find_transfers(struct magma_api *api)
                              "sdcz"[p], verbs[d], endings[r], async ? "_async" : "");
 }
 
-typedef void create_function(magma_device_t, magma_queue_t *, TP_MAGMA_SITE_PARAMETERS);
+typedef void wrap_function(magma_device_t, cudaStream_t, cublasHandle_t, cusparseHandle_t,
+                           magma_queue_t *, TP_MAGMA_SITE_PARAMETERS);
 typedef void queue_function(magma_queue_t, TP_MAGMA_SITE_PARAMETERS);
 typedef magma_int_t status_function(void);
 
-static bool create_queues(struct magma_api *api, bool is_real)
+static bool load(struct magma_api *api, const char *path, int flags)
 {
-    create_function *create = (create_function *)find(api, "magma_queue_create_internal");
-    tp_context_info context;
-    if (tp_context_describe(NULL, &context) != TP_OK) {
-        fprintf(stderr, "tilepipe: %s\n", tp_error_message());
-        return false;
-    }
-    for (; api->devices < context.devices; api->devices++) {
-        tp_device_info device = {.gpu = api->devices};
-        if (is_real)
-            tp_device_describe(NULL, api->devices, &device);
-        for (int q = 0; q < 2; q++) {
-            create(device.gpu, &api->queues[api->devices][q], TP_MAGMA_SITE);
-            if (!api->queues[api->devices][q])
-                return false;
-        }
-    }
-    magma_setdevice(0);
-    return true;
-}
-
-bool magma_api_open(struct magma_api *api, const char *path)
-{
-    /* A real MAGMA must call its own functions, not tilepipe's of the same names. */
-    *api =
-        (struct magma_api){.library = dlopen(path, path ? RTLD_LAZY | RTLD_DEEPBIND : RTLD_LAZY)};
+    *api = (struct magma_api){.library = dlopen(path, RTLD_LAZY | flags)};
     status_function *init = api->library ? (status_function *)find(api, "magma_init") : NULL;
     if (!init) {
         fprintf(stderr, "tilepipe: cannot load MAGMA: %s\n", dlerror());
@@ -76,7 +55,42 @@ bool magma_api_open(struct magma_api *api, const char *path)
     }
     api->sync = (queue_function *)find(api, "magma_queue_sync_internal");
     find_transfers(api);
-    return init() == MAGMA_SUCCESS && create_queues(api, path != NULL);
+    return init() == MAGMA_SUCCESS;
+}
+
+bool magma_api_open(struct magma_api *api)
+{
+    tp_context_info context;
+    if (!load(api, NULL, 0) || !succeeded(tp_context_describe(NULL, &context)))
+        return false;
+    for (; api->devices < context.devices; api->devices++)
+        for (int q = 0; q < 2; q++) {
+            magma_queue_create(api->devices, &api->queues[api->devices][q]);
+            if (!api->queues[api->devices][q])
+                return false;
+        }
+    magma_setdevice(0);
+    return true;
+}
+
+bool magma_api_open_real(struct magma_api *api, const char *path, const struct magma_api *own)
+{
+    /* It must call its own functions, not tilepipe's of the same names. */
+    if (!load(api, path, RTLD_DEEPBIND))
+        return false;
+    wrap_function *wrap = (wrap_function *)find(api, "magma_queue_create_from_cuda_internal");
+    for (; api->devices < own->devices; api->devices++) {
+        tp_device_info device = {0};
+        tp_device_describe(NULL, api->devices, &device);
+        for (int q = 0; q < 2; q++) {
+            wrap(device.gpu, magma_queue_get_cuda_stream(own->queues[api->devices][q]), NULL, NULL,
+                 &api->queues[api->devices][q], TP_MAGMA_SITE);
+            if (!api->queues[api->devices][q])
+                return false;
+        }
+    }
+    magma_setdevice(0);
+    return true;
 }
 
 void magma_api_close(struct magma_api *api)

@@ -26,9 +26,12 @@ struct operands {
     void *work[TP_MAX_DEVICES];
 };
 
-/* Opens tilepipe's layer, or the library at `path`, with two queues on each of tilepipe's devices.
- * Says why on stderr if it fails. */
-bool magma_api_open(struct magma_api *api, const char *path);
+/* Opens tilepipe's layer, with two queues on each device. Says why on stderr if it fails. */
+bool magma_api_open(struct magma_api *api);
+
+/* The same for the library at `path`, on the streams of `own`: streams differ in speed. */
+bool magma_api_open_real(struct magma_api *api, const char *path, const struct magma_api *own);
+
 void magma_api_close(struct magma_api *api);
 
 /* Whether MAGMA has a routine for the shape: its sizes are 32-bit, and only its plain copies take

@@ -77,7 +77,7 @@ static void *work(void *argument)
 bool soak_open(struct soak *soak)
 {
     for (; soak->api_count <= soak->threads / 2; soak->api_count++)
-        if (!magma_api_open(&soak->apis[soak->api_count], NULL))
+        if (!magma_api_open(&soak->apis[soak->api_count]))
             return false;
     return true;
 }
