@@ -76,13 +76,15 @@ static struct reading read_memory(void)
         usage_of_heap(), usage_of("VmRSS"), (int64_t)(device.total_bytes - device.free_bytes)};
 }
 
-/* Staging memory may grow, up to its limit, and pages of it come into use later. The rest of the
- * slack is for the caches of graphs, and the drivers' own pools. */
+/* Staging memory may grow, up to its limit. The rest of the slack is for the caches of graphs, and
+ * the drivers' own pools. */
 static bool is_flat(struct reading middle, struct reading end)
 {
     const int64_t grown = end.staging - middle.staging;
+    /* Unless it is really pinned, its pages may come into use at any time. */
+    const int64_t touched = end.gpu > 0 ? grown : end.staging;
     return end.heap - middle.heap <= grown + 4 * MIB &&
-           end.resident - middle.resident <= end.staging + 16 * MIB &&
+           end.resident - middle.resident <= touched + 16 * MIB &&
            end.gpu - middle.gpu <= grown + 16 * MIB;
 }
 
@@ -115,6 +117,8 @@ int command_soak(int argc, char *argv[])
         fputs(help, stdout);
         return EXIT_SUCCESS;
     }
+    /* Left to adapt, the allocator would keep ever larger buffers that were freed. */
+    mallopt(M_MMAP_THRESHOLD, MIB / 2);
     struct soak soak = {.threads = (int)request.threads,
                         .most_bytes = request.most_kib << 10,
                         .seed = (uint64_t)request.seed};
