@@ -2,8 +2,8 @@
 #ifndef TP_CODELETS_CPU_COPY_H
 #define TP_CODELETS_CPU_COPY_H
 
-#include "graphs/arithmetic.h"
 #include "graphs/move.h"
+#include "graphs/tuning.h"
 
 #include <simde/x86/avx2.h>
 #include <string.h>
@@ -14,9 +14,6 @@ enum { LINE = 64, VECTOR = 32 };
 
 /* How far ahead memory is fetched. Hardware prefetchers stop at each page and at each gap. */
 #define PREFETCH_BYTES (2048)
-
-/* Shorter runs have too few whole lines to gain from writing around the cache. */
-#define LEAST_BYPASS_BYTES (512)
 
 /* Hands a line from this core's cache to the shared one, where a device finds it much sooner. */
 #ifdef __CLDEMOTE__
@@ -101,8 +98,8 @@ static inline void copy_runs(char *dst, const char *src, int64_t width, struct t
                              uint64_t hints)
 {
     const bool whole_lines = ((uintptr_t)dst | (uintptr_t)width | (uintptr_t)dim.dst) % LINE == 0;
-    if (hints & TP_MOVE_BYPASS_CACHE && (width >= LEAST_BYPASS_BYTES || whole_lines)) {
-        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= LEAST_BYPASS_BYTES)
+    if (hints & TP_MOVE_BYPASS_CACHE && (width >= TP_BYPASS_RUN_BYTES || whole_lines)) {
+        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= TP_BYPASS_RUN_BYTES)
             copy_long_runs(dst, src, width, dim, DEMOTE_DST);
         else if (CAN_DEMOTE && hints & TP_MOVE_SHARES_SRC)
             copy_long_runs(dst, src, width, dim, STREAM_DEMOTE_SRC);

@@ -114,7 +114,7 @@ static inline void transpose_around_cache(struct transpose t, int64_t width)
 
 static inline void transpose_matrix(struct transpose t, int64_t width, bool bypasses_cache)
 {
-    if (bypasses_cache && width <= LINE && t.n * width >= LEAST_BYPASS_BYTES / 2)
+    if (bypasses_cache && width <= LINE && t.n * width >= TP_BYPASS_RUN_BYTES / 2)
         transpose_around_cache(t, width);
     else
         transpose_in_cache(t, width);

@@ -292,7 +292,7 @@ static bool cores_convert_sooner(const struct router *router)
            route->item_bytes >= TP_CPU_CONVERSION_BYTES;
 }
 
-static bool driver_stages_sooner(const struct router *router)
+static bool driver_beats_lone_core(const struct router *router)
 {
     const struct tp_plan_request *request = router->request;
     if (!request->may_block || request->staffing.threads > 1 || !request->fuse || router->effects ||
@@ -318,7 +318,7 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
         return TP_OK;
     }
     const bool is_pageable = router.staged;
-    router.staged = is_pageable ? !driver_stages_sooner(&router) : cores_convert_sooner(&router);
+    router.staged = is_pageable ? !driver_beats_lone_core(&router) : cores_convert_sooner(&router);
     struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED, false) : NULL;
     if (pinned)
         return add_staged_hops(&router, pinned, add_device_hops);

@@ -32,12 +32,16 @@
 #define TP_MAPPED_KERNEL_BYTES (384 * TP_KIB)
 #define TP_ALIGNED_KERNEL_BYTES (4 * TP_MIB)
 
-/* Up to here, the driver's own copy of contiguous pageable memory beats staging. */
-#define TP_DRIVER_COPY_BYTES (32 * TP_KIB)
+/* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
+ * multiple of this. Otherwise it is as quick as one core. */
+#define TP_DRIVER_RUN_MULTIPLE (16)
 
-/* It also beats one core if the runs are this long: on an upload that is too small for the staging
- * threads, and on anything where there are none. */
+/* With no staging threads, its copy beats ours either way if the runs are this long. */
 #define TP_DRIVER_RUN_BYTES (2 * TP_KIB)
+
+/* Up to here, a core transposes as it stages in less time than a kernel takes to start. */
+#define TP_TRANSPOSING_PACK_BYTES (8 * TP_KIB)
+#define TP_TRANSPOSING_UNPACK_BYTES (4 * TP_KIB)
 
 /* Up to here, staging at once takes about as long as queueing host functions to do it later. */
 #define TP_STAGE_AT_ONCE_BYTES (4 * TP_MIB)
@@ -80,7 +84,10 @@
 /* From this size of transfer on, packing and unpacking write around the cache. */
 #define TP_BYPASS_BYTES (256 * TP_KIB)
 
-/* A transfer within the host does so once it has outgrown a core's own cache. */
+/* Shorter runs have too few whole lines to gain from that. */
+#define TP_BYPASS_RUN_BYTES (512)
+
+/* A transfer within the host goes around the cache once it has outgrown a core's own cache. */
 #define TP_HOST_BYPASS_BYTES (4 * TP_MIB)
 
 /* From this size on the slots are reused, and cores hand them to the shared cache for the device.
@@ -100,6 +107,14 @@
  * this long. */
 #define TP_BUSY_STAGED_BYTES (8 * TP_MIB)
 #define TP_BUSY_STAGED_PITCH (32 * TP_KIB)
+
+/* A solver's kernels fill the GPU too, so below that size only runs this short go by kernel. */
+#define TP_BUSY_RUN_BYTES (128)
+
+/* Threads that take longer than this to wake are waiting for cores. A transfer of up to this size
+ * would be over before they were of use, so it is planned without them. */
+#define TP_LATE_WAKE_NS (400000)
+#define TP_UNHELPED_BYTES (32 * TP_MIB)
 
 /* How long a staging thread waits for the next piece before it sleeps: just over a slot's time on
  * the link. Any longer takes cores from the caller's BLAS. */

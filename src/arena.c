@@ -108,15 +108,24 @@ static int64_t grow(struct tp_arena *arena)
     return added;
 }
 
-static bool is_free_for(const struct tp_chunk *chunk, const tp_queue *queue)
+/* Of a chunk that is not lent. Its queue has often been waited for, which spares a driver's call.
+ */
+static const tp_queue *user_of(struct tp_chunk *chunk)
 {
-    return !chunk->lent && (!chunk->busy_in || chunk->busy_in == queue);
+    if (chunk->busy_in && chunk->busy_in->progress.reached >= chunk->ticket)
+        chunk->busy_in = NULL;
+    return chunk->busy_in;
+}
+
+static bool is_free_for(struct tp_chunk *chunk, const tp_queue *queue)
+{
+    return !chunk->lent && (!user_of(chunk) || chunk->busy_in == queue);
 }
 
 static int64_t count_free(const struct tp_arena *arena, const tp_queue *queue)
 {
     int64_t count = 0;
-    for (const struct tp_chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
+    for (struct tp_chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
         count += is_free_for(chunk, queue);
     return count;
 }
@@ -135,7 +144,7 @@ static void take(const struct tp_arena *arena, const tp_queue *busy_in, int64_t 
                  struct tp_loan *loan)
 {
     for (struct tp_chunk *chunk = arena->chunks; chunk && loan->count < wanted; chunk = chunk->next)
-        if (!chunk->lent && chunk->busy_in == busy_in) {
+        if (!chunk->lent && user_of(chunk) == busy_in) {
             chunk->lent = true;
             chunk->entries = 0;
             loan->chunks[loan->count++] = chunk;
@@ -162,6 +171,17 @@ void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, bo
     take(arena, queue, granted, loan);
     take(arena, NULL, granted, loan);
     pthread_mutex_unlock(&arena->lock);
+}
+
+void tp_arena_lend_idle(struct tp_arena *arena, struct tp_loan *loan)
+{
+    loan->arena = arena;
+    loan->count = 0;
+    pthread_mutex_lock(&arena->lock);
+    take(arena, NULL, 1, loan);
+    pthread_mutex_unlock(&arena->lock);
+    if (loan->count == 0)
+        tp_arena_lend(arena, NULL, 1, false, loan);
 }
 
 void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct tp_loan *loan)
@@ -202,10 +222,13 @@ void tp_loan_return(struct tp_loan *loan, const tp_queue *queue)
             driver->stream_finish(queue->stream, NULL);
             queue = NULL;
         }
+    /* A wait for a borrowed handle may be one for another stream. */
+    const uint64_t ticket = queue && queue->owns_stream ? queue->progress.issued + 1 : UINT64_MAX;
     pthread_mutex_lock(&loan->arena->lock);
     for (int c = 0; c < loan->count; c++) {
         loan->chunks[c]->lent = false;
         loan->chunks[c]->busy_in = queue;
+        loan->chunks[c]->ticket = ticket;
     }
     pthread_mutex_unlock(&loan->arena->lock);
     loan->count = 0;

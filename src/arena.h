@@ -26,6 +26,7 @@ struct tp_chunk {
     bool lent;
     const tp_queue *busy_in; /* whose stream may be using it until `drained`; or NULL */
     tp_event *drained;
+    uint64_t ticket; /* once that queue has reached it, there is no need to ask the event */
     int32_t entries; /* of the tables that it holds */
 };
 
@@ -78,6 +79,9 @@ static inline int tp_arena_share(tp_memory memory, int64_t chunks_left, int want
  * loan, which must be of scratch memory, gets one even past the limit. */
 void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, bool is_vital,
                    struct tp_loan *loan);
+
+/* Lends at most one chunk, which may be written at once. */
+void tp_arena_lend_idle(struct tp_arena *arena, struct tp_loan *loan);
 
 /* Lends at most one chunk, whose memory past its entries may be written at once. Tables never take
  * the last half of the arena, which staging needs more. */

@@ -48,15 +48,13 @@ static cpu_set_t cpus_near(const struct tp_driver *driver, int gpu)
 }
 
 /* Those near any of the GPUs, if they have a core for each thread. */
-static cpu_set_t cpus_for_staging(const struct tp_settings *settings)
+static cpu_set_t cpus_for_staging(const tp_context *context)
 {
     cpu_set_t all;
     CPU_ZERO(&all);
-    for (int d = 0; d < settings->devices; d++) {
-        const cpu_set_t near = cpus_near(settings->driver, settings->gpu_of[d]);
-        CPU_OR(&all, &all, &near);
-    }
-    return tp_topology_cores(&all) >= settings->threads ? all : tp_allowed_cpus();
+    for (int g = 0; g < context->gpu_count; g++)
+        CPU_OR(&all, &all, &context->gpus[g].arena[TP_RING_PINNED].near);
+    return tp_topology_cores(&all) >= context->settings.threads ? all : tp_allowed_cpus();
 }
 
 static struct tp_gpu *find_or_add_gpu(tp_context *context, int ordinal)
@@ -95,10 +93,10 @@ tp_status tp_context_create(const tp_config *config, tp_context **context)
     made->driver = settings.driver;
     made->references = 1;
     pthread_mutex_init(&made->lock, NULL);
-    tp_pool_init(&made->pool, settings.threads, cpus_for_staging(&settings));
-    tp_relay_thread_init(&made->relays, &made->pool);
     for (int d = 0; d < settings.devices; d++)
         made->gpu_of[d] = find_or_add_gpu(made, settings.gpu_of[d]);
+    tp_pool_init(&made->pool, settings.threads, cpus_for_staging(made));
+    tp_relay_thread_init(&made->relays, &made->pool);
     tp_shuffle_seed(settings.shuffle);
     tp_fork_count_uses(1);
     *context = made;

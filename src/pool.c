@@ -45,7 +45,7 @@ static void move_in_range(const struct tp_move *move, struct tp_label label)
     tp_range_close();
 }
 
-bool tp_pool_help(struct tp_pool *pool)
+static bool move_strip(struct tp_pool *pool, bool is_pool_thread)
 {
     if (!pool->has_jobs)
         return false;
@@ -56,14 +56,24 @@ bool tp_pool_help(struct tp_pool *pool)
         DL_DELETE(pool->jobs, job);
         pool->has_jobs = pool->jobs != NULL;
     }
+    const bool is_alone = !is_pool_thread && !pool->thread_came_last;
+    pool->thread_came_last = is_pool_thread;
     pthread_spin_unlock(&pool->lock);
     if (!job)
         return false;
 
-    const struct tp_move part = tp_move_part(job->move, &job->grid, strip);
+    struct tp_move part = tp_move_part(job->move, &job->grid, strip);
+    /* Sharing halves a core's speed, and the threads that would make up for it have no cores. */
+    if (is_alone)
+        part.hints &= ~(uint64_t)(TP_MOVE_SHARES_SRC | TP_MOVE_SHARES_DST);
     move_in_range(&part, job->label);
     job->unfinished--;
     return true;
+}
+
+bool tp_pool_help(struct tp_pool *pool)
+{
+    return move_strip(pool, false);
 }
 
 /* Returns false if no job came. */
@@ -75,6 +85,16 @@ static bool linger(const struct tp_pool *pool)
     return pool->has_jobs;
 }
 
+static bool is_late(const struct tp_pool *pool)
+{
+    return tp_now_ns() - pool->alarm_ns > TP_LATE_WAKE_NS;
+}
+
+bool tp_pool_lacks_cores(const struct tp_pool *pool)
+{
+    return pool->was_late || (pool->waking && is_late(pool));
+}
+
 static void sleep_until_woken(struct tp_pool *pool)
 {
     const unsigned alarms = pool->alarms;
@@ -82,6 +102,8 @@ static void sleep_until_woken(struct tp_pool *pool)
     pool->waking = false;
     if (!pool->has_jobs && !pool->stopping)
         syscall(SYS_futex, &pool->alarms, FUTEX_WAIT_PRIVATE, alarms, NULL, NULL, 0);
+    if (pool->waking)
+        pool->was_late = is_late(pool);
     if (--pool->sleepers > 0 && pool->alarms != alarms)
         wake_sleepers(pool, TP_FIRST_WAKES);
     pool->waking = false;
@@ -94,7 +116,7 @@ static void *work(void *argument)
     /* Such a thread wakes without taking a core from one of the caller's. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     while (!pool->stopping)
-        if (!tp_pool_help(pool) && !linger(pool))
+        if (!move_strip(pool, true) && !linger(pool))
             sleep_until_woken(pool);
     return NULL;
 }
@@ -113,7 +135,10 @@ void tp_pool_wake(struct tp_pool *pool)
 {
     if (!pool->started)
         start_threads(pool);
-    if (pool->sleepers > 0 && !atomic_exchange(&pool->waking, true)) {
+    if (pool->sleepers == 0 || pool->waking)
+        return;
+    pool->alarm_ns = tp_now_ns();
+    if (!atomic_exchange(&pool->waking, true)) {
         pool->alarms++;
         wake_sleepers(pool, TP_FIRST_WAKES);
     }

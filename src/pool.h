@@ -28,10 +28,13 @@ struct tp_pool {
     pthread_spinlock_t lock; /* guards the jobs and their claims */
     struct tp_pool_job *jobs;
     atomic_bool has_jobs;
+    bool thread_came_last; /* to claim a strip, rather than a caller */
 
     atomic_uint alarms; /* a futex, which changes when sleepers should wake */
     atomic_int sleepers;
-    atomic_bool waking; /* some have been told to, and will tell the rest */
+    atomic_bool waking;       /* some have been told to, and will tell the rest */
+    _Atomic int64_t alarm_ns; /* when they were told */
+    atomic_bool was_late;     /* the first thread to answer, last time */
     atomic_bool stopping;
 
     pthread_mutex_t start_lock;
@@ -47,6 +50,9 @@ void tp_pool_destroy(struct tp_pool *pool);
 
 /* Starts or wakes the threads, ahead of work. Any that cannot be started are done without. */
 void tp_pool_wake(struct tp_pool *pool);
+
+/* Whether the threads have lately had to wait for cores, as when the caller's own fill them all. */
+bool tp_pool_lacks_cores(const struct tp_pool *pool);
 
 /* Unless it `wakes` the threads, the job may be left to the caller. */
 void tp_pool_post(struct tp_pool *pool, struct tp_pool_job *job, const struct tp_move *move,

@@ -68,6 +68,29 @@ static void bad_transfers(void **state)
     }
 }
 
+/* These skip the planner when they are sound. */
+static void bad_plain_transfers(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    for (int way = 0; way < 4; way++) {
+        struct trial trial;
+        open_trial(&trial,
+                   (struct shape){way & 1 ? TRANSPOSE : MATRIX, (tp_memory)(way >> 1), 9, 7}, GET);
+        const tp_transfer good = trial_transfer(&trial, GET);
+        ASSERT_REFUSED_WITH(t.src.i = 1, TP_ERROR_ARGUMENT, "out of range");
+        ASSERT_REFUSED_WITH(t.dst.nb = 4, TP_ERROR_ARGUMENT, "not made by");
+        ASSERT_REFUSED_WITH(t.dst.ld[0] = 8, TP_ERROR_ARGUMENT, "less than its 9 rows");
+        ASSERT_REFUSED_WITH(t.dst.data[0] = NULL, TP_ERROR_ARGUMENT, "NULL");
+        ASSERT_REFUSED_WITH(t.src.owner[0] = DEVICES, TP_ERROR_ARGUMENT, "device 5");
+        ASSERT_REFUSED_WITH(t.dst.data[0] = t.src.data[0], TP_ERROR_ARGUMENT, "overlap");
+        ASSERT_REFUSED_WITH(t.dst.ld[0] = INT64_MAX, TP_ERROR_LIMIT, "overflows");
+        ASSERT_REFUSED_WITH(t.op = TP_CONJ_TRANSPOSE, TP_ERROR_ARGUMENT, "type");
+        assert_true(trial_is_untouched(&trial, GET));
+        trial_close(&trial);
+    }
+}
+
 static void inconsistent_layouts(void **state)
 {
     (void)state;
@@ -234,6 +257,7 @@ int main(int argc, char *argv[])
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(bad_transfers),
+        DEVICE_TEST(bad_plain_transfers),
         DEVICE_TEST(inconsistent_layouts),
         DEVICE_TEST(overlap_is_exact_in_every_layout),
         DEVICE_TEST(bad_devices_and_sizes),

@@ -136,6 +136,8 @@ static const struct scenario {
     {&staged, submit, TP_EXECUTOR_STARPU},
     {&pinned, run_twice, TP_EXECUTOR_STREAM},
     {&plain, enqueue, TP_EXECUTOR_STREAM, true},
+    {&staged, enqueue, TP_EXECUTOR_STREAM, true},
+    {&staged, replay, TP_EXECUTOR_STREAM, true},
     {&staged, replay_tiles, TP_EXECUTOR_STREAM, true},
     {&scattered, enqueue, TP_EXECUTOR_STREAM, true},
     {&scattered, batch, TP_EXECUTOR_STREAM, true},

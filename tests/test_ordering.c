@@ -9,7 +9,9 @@ static void source_is_read_after_every_queues_earlier_work(void **state)
     (void)state;
     static const struct shape shapes[] = {
         {MATRIX, .m = 4, .n = 4},
+        {MATRIX, .m = 75, .n = 9, .lda = 77},
         {MATRIX, .m = 600, .n = 600},
+        {TRANSPOSE, .m = 9, .n = 7, .nb = 8},
         {TRANSPOSE, .m = 40, .n = 40, .nb = 8},
         {TRANSPOSE_MGPU, .m = 500, .n = 500, .nb = 32, .devices = 3},
         {ROW_CYCLIC, .m = 90, .n = 90, .nb = 8, .devices = 3},
@@ -27,7 +29,8 @@ static void source_is_read_after_every_queues_earlier_work(void **state)
             open_trial(&trial, shape, SET);
             produce_late(
                 &producer, &trial,
-                queue_of(trial.shape.devices - 1, shape_transposes(&shape) && interface < NATIVE));
+                queue_of(trial.shape.devices - 1,
+                         magma_api_queues_used(&trial.shape, 0) > 1 && interface < NATIVE));
             assert_true(trial_run(&trial, &api, interface, SET));
             assert_true(trial_check(&trial, SET));
             trial_close(&trial);
@@ -255,6 +258,58 @@ static void held_queue_does_not_starve_the_one_it_waits_for(void **state)
     assert_ok(tp_event_destroy(NULL, event));
 }
 
+static void staging_memory_passes_on_once_its_queue_is_done(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial first, second;
+    const struct shape shape = {MATRIX, .m = 75, .n = 9, .lda = 77};
+    open_trial(&first, shape, SET);
+    open_trial(&second, shape, GET);
+    const tp_transfer set = trial_transfer(&first, SET), get = trial_transfer(&second, GET);
+    tp_queue *held = queue_of(0, 0), *other = queue_of(0, 1);
+    assert_ok(tp_transfer_enqueue(&set, &held, 1, NULL));
+    assert_ok(tp_queue_wait(held));
+    const size_t for_one = context_info().pinned_bytes;
+    assert_ok(tp_transfer_run(&get, &other, 1));
+    assert_int_equal(context_info().pinned_bytes, for_one);
+
+    atomic_bool released;
+    assert_true(trial_prepare(&first, SET) && trial_prepare(&second, GET));
+    hold_queue(held, &released);
+    assert_ok(tp_transfer_submit(&set, &held, 1, NULL));
+    assert_ok(tp_transfer_run(&get, &other, 1));
+    released = true;
+    assert_true(context_info().pinned_bytes > for_one);
+    assert_ok(tp_queue_wait(held));
+    assert_true(trial_check(&first, SET) && trial_check(&second, GET));
+    trial_close(&first);
+    trial_close(&second);
+}
+
+/* Each is staged at once, while the copies of the others may still be reading their slots. */
+static void small_uploads_in_flight_keep_their_slots(void **state)
+{
+    (void)state;
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial trials[2 * DEVICES];
+    tp_queue *queues[COUNT(trials)];
+    for (size_t t = 0; t < COUNT(trials); t++) {
+        open_trial(&trials[t], (struct shape){MATRIX, .m = 75 + 2 * (int64_t)t, .n = 90, .lda = 99},
+                   SET);
+        assert_ok(tp_queue_create(NULL, 0, &queues[t]));
+    }
+    for (size_t t = 0; t < COUNT(trials); t++) {
+        const tp_transfer transfer = trial_transfer(&trials[t], SET);
+        assert_ok(tp_transfer_enqueue(&transfer, &queues[t], 1, NULL));
+    }
+    for (size_t t = 0; t < COUNT(trials); t++) {
+        tp_queue_destroy(queues[t]);
+        assert_true(trial_check(&trials[t], SET));
+        trial_close(&trials[t]);
+    }
+}
+
 int main(int argc, char *argv[])
 {
     choose_backend(argc, argv);
@@ -269,6 +324,8 @@ int main(int argc, char *argv[])
         DEVICE_TEST(transfers_in_a_queue_keep_their_order),
         DEVICE_TEST(chained_queues_all_finish),
         DEVICE_TEST(held_queue_does_not_starve_the_one_it_waits_for),
+        DEVICE_TEST(staging_memory_passes_on_once_its_queue_is_done),
+        DEVICE_TEST(small_uploads_in_flight_keep_their_slots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

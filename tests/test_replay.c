@@ -326,6 +326,33 @@ static void launches_in_two_queues_survive_destruction(void **state)
     }
 }
 
+static void one_small_transfer_needs_no_graph_to_keep_its_order(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 4; way++) {
+        const bool wants_graphs = way & 2;
+        const enum direction direction = (enum direction)(way & 1);
+        use_executor(wants_graphs ? TP_EXECUTOR_GRAPH : TP_EXECUTOR_STREAM, true);
+        struct trial trial;
+        open_trial(&trial, (struct shape){MATRIX, .m = 31, .n = 30, .lda = 33}, direction);
+        tp_recording *recording = record_trial(&trial, direction);
+        tp_queue *held = queue_of(0, 0), *other = queue_of(0, 1);
+        tp_handle second;
+        atomic_bool released;
+        hold_queue(held, &released);
+        assert_ok(tp_recording_launch(recording, &held, 1, NULL));
+        assert_ok(tp_recording_launch(recording, &other, 1, &second));
+        const bool done_early = is_done(second);
+        released = true;
+        assert_false(done_early);
+        assert_ok(tp_handle_wait(second));
+        assert_true(trial_check(&trial, direction));
+        assert_int_equal(context_info().graph_launches, wants_graphs ? 2 : 0);
+        tp_recording_destroy(recording);
+        trial_close(&trial);
+    }
+}
+
 struct usage {
     size_t heap, ours, device_free;
 };
@@ -421,6 +448,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(empty_recording_and_batch_only_order_their_queues),
         DEVICE_TEST(recording_takes_its_own_threads_transfers_and_launches),
         DEVICE_TEST(launches_in_two_queues_survive_destruction),
+        DEVICE_TEST(one_small_transfer_needs_no_graph_to_keep_its_order),
         DEVICE_TEST(recordings_give_their_memory_back),
         DEVICE_TEST(ten_thousand_replays_are_exact_and_flat),
     };

@@ -15,6 +15,7 @@ struct execution {
     const struct tp_driver *driver;
     enum tp_return when;
     bool will_wait;
+    bool were_idle; /* the queues were seen to have no work */
     bool per_queue; /* no barrier comes before the tasks */
     bool done;      /* every task was seen to finish */
 };
@@ -69,7 +70,7 @@ static bool queues_are_idle(const struct execution *run)
     return idle;
 }
 
-static enum tp_cpu_tasks place_cpu_tasks(const struct execution *run)
+static enum tp_cpu_tasks place_cpu_tasks(struct execution *run)
 {
     const struct tp_job *job = run->job;
     if (tp_job_is_captured(job))
@@ -79,13 +80,16 @@ static enum tp_cpu_tasks place_cpu_tasks(const struct execution *run)
         return TP_CPU_IN_STREAM;
     const bool may_block = run->when != TP_RETURN_AT_ONCE || job->plan.lacks_staging;
     const bool is_brief = job->request.bytes <= TP_STAGE_AT_ONCE_BYTES && job->request.fuse;
-    return may_block || (is_brief && queues_are_idle(run)) ? TP_CPU_NOW : TP_CPU_IN_STREAM;
+    run->were_idle = !may_block && is_brief && queues_are_idle(run);
+    return may_block || run->were_idle ? TP_CPU_NOW : TP_CPU_IN_STREAM;
 }
 
 /* Earlier work may still be writing a source that the CPU or the driver is about to read. */
 static tp_status wait_for_sources(const struct execution *run)
 {
     const struct tp_job *job = run->job;
+    if (run->were_idle)
+        return TP_OK;
     TP_TRY(wait_for_hub(run));
     for (int32_t t = 0; job->plan.has_tiles && t < job->plan.count; t++) {
         tp_event *gate = tp_job_gate(job, &job->plan.tasks[t]);
@@ -125,7 +129,7 @@ static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks
 {
     const struct tp_job *job = run->job;
     TP_TRY(tp_stock_await_rings(job->stock, job->queues[0]->stream));
-    if (!run->per_queue)
+    if (!run->per_queue && !run->were_idle)
         TP_TRY(tp_barrier(job, TP_ALL_QUEUES, job->plan.workers));
     if (job->plan.count > 0)
         TP_TRY(issue_tasks(run, cpu_tasks));
@@ -234,17 +238,26 @@ static bool has_copy_from_pinned(const struct tp_job *job)
     return false;
 }
 
+static struct tp_staffing staffing_now(const struct tp_job *job)
+{
+    struct tp_staffing staffing = tp_staffing_of(&job->context->settings, TP_EXECUTOR_STREAM);
+    if (job->request.may_block && job->request.bytes <= TP_UNHELPED_BYTES &&
+        tp_pool_lacks_cores(&job->context->pool))
+        staffing.threads = 1;
+    return staffing;
+}
+
 static tp_status plan_job(struct tp_job *job, enum tp_return when)
 {
     const bool is_live = !tp_job_is_captured(job);
     job->request.may_stage_pinned = is_live && when != TP_RETURN_HOST_FREE;
     job->request.may_block = is_live && when != TP_RETURN_AT_ONCE && !is_graph_executor(job);
-    TP_TRY(tp_job_plan_for(job, TP_EXECUTOR_STREAM));
+    TP_TRY(tp_job_plan(job, staffing_now(job)));
     if (!job->request.may_block || !job->plan.lacks_staging || !has_copy_from_pinned(job))
         return TP_OK;
     tp_job_release(job, true);
     job->request.may_block = false;
-    return tp_job_plan_for(job, TP_EXECUTOR_STREAM);
+    return tp_job_plan(job, staffing_now(job));
 }
 
 tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *handle)

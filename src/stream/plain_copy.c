@@ -1,9 +1,17 @@
 #include "src/stream/plain_copy.h"
 
-#include "graphs/route.h"
 #include "graphs/tuning.h"
 #include "src/range.h"
 #include "src/stream/barrier.h"
+#include "src/stream/shortcut.h"
+
+struct call {
+    tp_queue *const *queues; /* the first runs the transfer */
+    int count;
+    enum tp_return when;
+    struct tp_shortcut shortcut;
+    struct tp_loan slot; /* if the caller stages */
+};
 
 static bool uses_plain_streams(const struct tp_settings *settings, enum tp_return when)
 {
@@ -12,186 +20,136 @@ static bool uses_plain_streams(const struct tp_settings *settings, enum tp_retur
             (settings->executor == TP_EXECUTOR_STARPU && when == TP_RETURN_HOST_FREE));
 }
 
-static bool is_undivided(tp_cycle cycle)
-{
-    return cycle.parts == 1 && cycle.first == 0 && cycle.block > 0;
-}
-
-/* The bytes from the first element of a side to the end of its last, or 0 unless it is one
- * column-major array that is plainly valid. */
-static size_t plain_span(const tp_transfer *transfer, enum tp_side side, int devices)
-{
-    const tp_layout *layout = tp_side_layout(transfer, side);
-    const int64_t rows = tp_side_length(transfer, side, TP_ROWS),
-                  cols = tp_side_length(transfer, side, TP_COLS);
-    const int64_t ld = layout->ld[0], size = tp_side_size(transfer, side);
-    const bool is_plain = is_undivided(layout->rows) && is_undivided(layout->cols) &&
-                          layout->storage == TP_STRIDED && !layout->is_row_major &&
-                          !layout->is_sub && layout->data[0] && layout->owner[0] >= TP_HOST &&
-                          layout->owner[0] < devices && rows > 0 && cols > 0 && size > 0 &&
-                          ld >= rows &&
-                          tp_saturating_mul(tp_saturating_mul(ld, cols), size) <= TP_MOST_BYTES;
-    return is_plain ? (size_t)(((cols - 1) * ld + rows) * size) : 0;
-}
-
-/* Whatever is in doubt takes the long way, which finds the cause. So do copies between two devices,
- * which it connects. */
-static bool is_plain(const tp_transfer *transfer, int devices, size_t spans[TP_SIDES])
-{
-    if (!transfer || transfer->triangle != TP_WHOLE || transfer->tiles || transfer->nb < 0 ||
-        (unsigned)transfer->src_type > TP_COMPLEX_DOUBLE ||
-        tp_side_type(transfer, TP_DST) != transfer->src_type ||
-        (transfer->elem_size != 0 && transfer->elem_size != tp_side_size(transfer, TP_SRC)))
-        return false;
-    spans[TP_SRC] = plain_span(transfer, TP_SRC, devices);
-    spans[TP_DST] = plain_span(transfer, TP_DST, devices);
-    const uintptr_t from = (uintptr_t)transfer->src.data[0], to = (uintptr_t)transfer->dst.data[0];
-    const int src = transfer->src.owner[0], dst = transfer->dst.owner[0];
-    const bool is_local = src == dst && src != TP_HOST,
-               crosses_link = (src == TP_HOST) != (dst == TP_HOST);
-    return spans[TP_SRC] > 0 && spans[TP_DST] > 0 &&
-           (from + spans[TP_SRC] <= to || to + spans[TP_DST] <= from) &&
-           (transfer->op == TP_COPY ? is_local || crosses_link
-                                    : transfer->op == TP_TRANSPOSE && is_local);
-}
-
-static struct tp_move whole_move(const tp_transfer *transfer)
-{
-    const int64_t size = tp_side_size(transfer, TP_SRC);
-    const int64_t dst_pitch = transfer->dst.ld[0] * size;
-    const bool downloads = transfer->dst.owner[0] == TP_HOST, copies = transfer->op == TP_COPY;
-    struct tp_move move = {
-        .src = (uintptr_t)transfer->src.data[0],
-        .dst = (uintptr_t)transfer->dst.data[0],
-        .width = size,
-        .dim = {{transfer->m, size, copies ? size : dst_pitch, 0},
-                {transfer->n, transfer->src.ld[0] * size, copies ? dst_pitch : size, 0},
-                {.count = 1},
-                {.count = 1}},
-        .hints = (downloads ? TP_MOVE_DST_LEADS : 0) |
-                 (downloads || transfer->src.owner[0] == TP_HOST ? TP_MOVE_OVER_LINK : 0),
-    };
-    tp_move_simplify(&move);
-    return move;
-}
-
-static bool driver_stages_sooner(const struct tp_move *move, const struct tp_settings *settings)
-{
-    const int64_t bytes = tp_move_bytes(move);
-    const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
-    if (settings->is_preloaded && bytes < TP_BUSY_STAGED_BYTES && pitch < TP_BUSY_STAGED_PITCH &&
-        (!(move->hints & TP_MOVE_DST_LEADS) || tp_pool_is_worth_waking(move)))
-        return true;
-    if (bytes <= TP_DRIVER_COPY_BYTES)
-        return tp_move_runs(move) == 1;
-    return !(move->hints & TP_MOVE_DST_LEADS) && bytes < TP_WAKE_BYTES &&
-           move->width >= TP_DRIVER_RUN_BYTES;
-}
-
-/* A transfer that is_plain() has passed, and the queue that runs it. */
-struct plain {
-    const tp_transfer *transfer;
-    size_t spans[TP_SIDES];
-    const tp_queue *queue;
-};
-
-static bool locate(const struct plain *plain, enum tp_side side, struct tp_place *place)
-{
-    return plain->queue->context->driver->locate(tp_side_layout(plain->transfer, side)->data[0],
-                                                 plain->spans[side], place) == TP_OK;
-}
-
-/* Looks at the host's side only: CUDA checks the other, and copies exactly whatever it really
- * is. */
-static bool needs_no_staging(const struct plain *plain, const struct tp_move *move,
-                             enum tp_return when, bool *pageable)
-{
-    const tp_context *context = plain->queue->context;
-    const enum tp_side side = move->hints & TP_MOVE_DST_LEADS ? TP_DST : TP_SRC;
-    struct tp_place place;
-    if ((context->driver->is_host && !locate(plain, tp_other_side(side), &place)) ||
-        !locate(plain, side, &place))
-        return false;
-    *pageable = place.memory == TP_MEMORY_PAGEABLE;
-    return !*pageable || (when != TP_RETURN_AT_ONCE && !place.straddles &&
-                          driver_stages_sooner(move, &context->settings));
-}
-
-static bool is_in_own_memory(const struct plain *plain, enum tp_side side)
-{
-    struct tp_place place;
-    return locate(plain, side, &place) && place.memory == TP_MEMORY_DEVICE &&
-           place.gpu == plain->queue->stream.gpu;
-}
-
 /* Whether the first queue runs the copy, and any others have only to be waited for. */
-static bool first_queue_suffices(const tp_transfer *transfer, tp_queue *const queues[], int count,
-                                 enum tp_return when)
+static bool first_queue_suffices(const struct call *call, const tp_transfer *transfer)
 {
     const int device =
         transfer->dst.owner[0] != TP_HOST ? transfer->dst.owner[0] : transfer->src.owner[0];
-    return count == 1 ||
-           (transfer->starts_per_queue && when == TP_RETURN_DONE && device == queues[0]->device);
+    return call->count == 1 || (transfer->starts_per_queue && call->when == TP_RETURN_DONE &&
+                                device == call->queues[0]->device);
 }
 
-static bool none_is_captured(tp_queue *const queues[], int count)
+static bool none_is_captured(const struct call *call)
 {
+    const struct tp_driver *driver = call->queues[0]->context->driver;
     bool captured = false;
-    for (int q = 0; q < count && !captured; q++)
-        if (queues[q]->context->driver->stream_is_captured(queues[q]->stream, &captured) != TP_OK)
+    for (int q = 0; q < call->count && !captured; q++)
+        if (driver->stream_is_captured(call->queues[q]->stream, &captured) != TP_OK)
             return false;
     return !captured;
 }
 
-static tp_status issue(const tp_queue *queue, const struct tp_move *move, bool transposes)
+/* Pageable memory is staged within the call. So one that must return at once needs an idle queue,
+ * and any upload must let earlier work finish writing its source. A program that is preloaded
+ * allows for the driver's not waiting, and may count on it. */
+static bool is_ready_to_stage(const struct call *call)
 {
+    const tp_queue *queue = call->queues[0];
     const struct tp_driver *driver = queue->context->driver;
-    const bool downloads = move->hints & TP_MOVE_DST_LEADS;
-    const bool uploads = move->hints & TP_MOVE_OVER_LINK && !downloads;
-    tp_range_open((struct tp_label){.kind = tp_move_kind(transposes, uploads, downloads)});
-    const tp_status status = (transposes ? driver->kernel : driver->copy)(queue->stream, move);
+    bool is_idle = false;
+    if (call->when == TP_RETURN_AT_ONCE)
+        return driver->stream_finish(queue->stream, &is_idle) == TP_OK && is_idle;
+    const bool leaves_order_to_driver = call->shortcut.staging == TP_STAGED_BY_DRIVER &&
+                                        (driver->is_host || queue->context->settings.is_preloaded);
+    return call->shortcut.far_side == TP_DST || leaves_order_to_driver ||
+           driver->stream_finish(queue->stream, NULL) == TP_OK;
+}
+
+/* Writing around the cache is slow on lines that have been in it, so that has its own half of the
+ * chunk. */
+static bool borrow_slot(struct call *call)
+{
+    const tp_queue *queue = call->queues[0];
+    struct tp_shortcut *shortcut = &call->shortcut;
+    tp_arena_lend_idle(&queue->context->gpu_of[queue->device]->arena[TP_RING_PINNED], &call->slot);
+    if (call->slot.count == 0)
+        return false;
+    const uintptr_t slot =
+        (uintptr_t)call->slot.chunks[0]->memory +
+        (shortcut->caller_move.hints & TP_MOVE_BYPASS_CACHE ? TP_CHUNK_BYTES / 2 : 0);
+    if (shortcut->far_side == TP_SRC)
+        shortcut->caller_move.dst = shortcut->device_move.src = slot;
+    else
+        shortcut->device_move.dst = shortcut->caller_move.src = slot;
+    return true;
+}
+
+static void stage(const struct call *call, enum tp_side side)
+{
+    if (call->shortcut.staging == TP_STAGED_BY_CALLER && call->shortcut.far_side == side)
+        tp_pool_run(&call->queues[0]->context->pool, &call->shortcut.caller_move,
+                    (struct tp_label){.kind = side == TP_SRC ? TP_TASK_PACK : TP_TASK_UNPACK});
+}
+
+static tp_status issue(const struct call *call)
+{
+    const struct tp_shortcut *shortcut = &call->shortcut;
+    tp_queue *queue = call->queues[0];
+    const struct tp_driver *driver = queue->context->driver;
+    stage(call, TP_SRC);
+    tp_range_open((struct tp_label){.kind = shortcut->kind});
+    const tp_status status = (shortcut->by_kernel ? driver->kernel : driver->copy)(
+        queue->stream, &shortcut->device_move);
     tp_range_close();
-    return status;
+    TP_TRY(status);
+
+    queue->context->planned_tasks += shortcut->staging == TP_STAGED_BY_CALLER ? 2 : 1;
+    const bool is_local = !(shortcut->device_move.hints & TP_MOVE_OVER_LINK);
+    /* The driver's download is over by now, or nearly. */
+    if (shortcut->staging != TP_STAGED_BY_DRIVER || shortcut->far_side == TP_SRC)
+        tp_beacon_expect(queue,
+                         tp_move_bytes(&shortcut->device_move) / (is_local ? TP_LOCAL_SPEEDUP : 1));
+    return TP_OK;
+}
+
+static bool must_wait(const struct call *call)
+{
+    const enum tp_staging staging = call->shortcut.staging;
+    return call->when == TP_RETURN_DONE ||
+           (staging != TP_NOT_STAGED && call->shortcut.far_side == TP_DST) ||
+           (staging == TP_STAGED_BY_DRIVER && call->queues[0]->context->driver->is_host);
+}
+
+static tp_status finish(const struct call *call)
+{
+    TP_TRY(tp_finish_queues(call->queues, call->count, call->queues[0], 0, TP_ALL_QUEUES));
+    stage(call, TP_DST);
+    return TP_OK;
+}
+
+/* After a failure to start, the long way finds the cause. */
+static bool run(struct call *call, tp_handle *handle, tp_status *status)
+{
+    const enum tp_staging staging = call->shortcut.staging;
+    if ((staging != TP_NOT_STAGED && !is_ready_to_stage(call)) ||
+        (staging == TP_STAGED_BY_CALLER && !borrow_slot(call)))
+        return false;
+    const bool has_started = issue(call) == TP_OK, waits = must_wait(call);
+    if (has_started && waits)
+        *status = finish(call);
+    if (staging == TP_STAGED_BY_CALLER)
+        tp_loan_return(&call->slot, has_started && !waits ? call->queues[0] : NULL);
+
+    if (has_started && !waits)
+        tp_stream_hand_out(call->queues[0], call->when, handle);
+    else if (has_started && handle)
+        *handle = (tp_handle){0};
+    return has_started;
 }
 
 bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[], int count,
                             enum tp_return when, tp_handle *handle, tp_status *status)
 {
-    tp_queue *queue = queues[0];
-    struct plain plain = {.transfer = transfer, .queue = queue};
-    if (!uses_plain_streams(&queue->context->settings, when) ||
-        !is_plain(transfer, queue->context->settings.devices, plain.spans) ||
-        !first_queue_suffices(transfer, queues, count, when))
+    const struct tp_settings *settings = &queues[0]->context->settings;
+    struct tp_plain plain;
+    struct call call;
+    call.queues = queues;
+    call.count = count;
+    call.when = when;
+    if (!uses_plain_streams(settings, when) || !tp_plain_of(transfer, settings->devices, &plain) ||
+        !first_queue_suffices(&call, transfer) ||
+        !tp_shortcut_find(&plain, queues[0], &call.shortcut) || !none_is_captured(&call))
         return false;
-    const struct tp_driver *driver = queue->context->driver;
-    const struct tp_move move = whole_move(transfer);
-    const bool transposes = transfer->op != TP_COPY;
-    bool pageable = false;
-    const bool is_one_call =
-        transposes
-            ? is_in_own_memory(&plain, TP_SRC) && is_in_own_memory(&plain, TP_DST)
-            : tp_move_suits_copy_engine(&move) && needs_no_staging(&plain, &move, when, &pageable);
-    if (!is_one_call || !none_is_captured(queues, count))
-        return false;
-
-    if ((*status = tp_queue_follow(queue)) != TP_OK)
-        return true;
-    /* The driver reads a pageable source at once, though earlier work may still be writing it.
-     * A program that is preloaded allows for that, and may count on not being held up. */
-    const bool reads_now = pageable && !(move.hints & TP_MOVE_DST_LEADS) && !driver->is_host;
-    const bool waits_first = reads_now && !queue->context->settings.is_preloaded;
-    if ((waits_first && driver->stream_finish(queue->stream, NULL) != TP_OK) ||
-        issue(queue, &move, transposes) != TP_OK)
-        return false; /* the long way finds the cause */
-    queue->context->planned_tasks++;
-    if (!pageable || reads_now)
-        tp_beacon_expect(queue, tp_move_bytes(&move) / (transposes ? TP_LOCAL_SPEEDUP : 1));
-    if (when == TP_RETURN_DONE || (pageable && !reads_now)) {
-        *status = tp_finish_queues(queues, count, queue, 0, TP_ALL_QUEUES);
-        if (handle)
-            *handle = (tp_handle){0};
-    } else {
-        tp_stream_hand_out(queue, when, handle);
-    }
-    return true;
+    *status = tp_queue_follow(queues[0]);
+    return *status != TP_OK || run(&call, handle, status);
 }

@@ -1,6 +1,6 @@
 /* Solvers make thousands of small copies, each of a new shape and some 8 us long, so every 100 ns
- * before the driver is called shows. When the plan could only be one copy, or one transpose within
- * a GPU, that task is issued without building the plan. */
+ * before the driver is called shows. A plain transfer that takes one task of the device, and at
+ * most one of the calling thread, is issued without a plan. */
 #ifndef TP_STREAM_PLAIN_COPY_H
 #define TP_STREAM_PLAIN_COPY_H
 

@@ -1,6 +1,7 @@
 #include "src/stream/replay.h"
 
 #include "graphs/tuning.h"
+#include "src/rehearsal.h"
 #include "src/stream/barrier.h"
 #include "src/stream/executor.h"
 #include "src/stream/issue.h"
@@ -17,6 +18,7 @@ struct tp_replay {
     struct tp_stock *stock;
     struct tp_tile_marks marks;
     bool needs_pool;
+    const tp_transfer *afresh; /* the only transfer, if it has no graph */
 
     tp_event *finished; /* the last launch, which the next must follow to reuse the stock */
     int stage_count;
@@ -89,6 +91,26 @@ static tp_status capture_stage(struct tp_replay *replay, const struct tp_batch *
     return status;
 }
 
+/* A graph's host node takes 20 us, in which a small transfer is staged, and its launch takes longer
+ * than that of one copy. */
+static bool is_quicker_afresh(const struct tp_batch *batch, struct tp_job *job)
+{
+    enum { MOST_TASKS = 64 };
+    const struct tp_settings *settings = &job->context->settings;
+    tp_batch_assign(batch, 0, job);
+    if (batch->count > 1 || batch->has_tiles || job->request.bytes > TP_STAGE_AT_ONCE_BYTES ||
+        settings->executor != TP_EXECUTOR_STREAM)
+        return false;
+    struct tp_plan plan;
+    const bool is_small = tp_rehearse(&plan, job->request, settings, TP_EXECUTOR_STREAM) == TP_OK &&
+                          plan.count <= MOST_TASKS && !plan.has_tables;
+    const bool is_quicker =
+        is_small && (plan.cpu_reads || plan.cpu_writes ||
+                     (plan.count == 1 && plan.tasks[0].engine == TP_ENGINE_COPY));
+    tp_plan_release(&plan);
+    return is_quicker;
+}
+
 static tp_status capture(struct tp_replay *replay, const struct tp_batch *batch)
 {
     tp_context *context = replay->context;
@@ -98,8 +120,9 @@ static tp_status capture(struct tp_replay *replay, const struct tp_batch *batch)
     struct tp_job job;
     TP_TRY(open_private_job(&job, context, &replay->list));
     job.stock = replay->stock;
+    replay->afresh = is_quicker_afresh(batch, &job) ? &batch->items[0].transfer : NULL;
     tp_status status = TP_OK;
-    for (int level = 0; status == TP_OK && level < batch->level_count;)
+    for (int level = 0; !replay->afresh && status == TP_OK && level < batch->level_count;)
         status = capture_stage(replay, batch, &job, &level);
     replay->marks = job.marks;
     close_queues(job.queues, job.queue_count);
@@ -143,40 +166,59 @@ void tp_replay_destroy(struct tp_replay *replay)
     free(replay);
 }
 
-static tp_status launch_stages(struct tp_replay *replay, const struct tp_job *job)
+static tp_status launch_stages(const struct tp_replay *replay, const struct tp_job *job)
 {
-    const struct tp_driver *driver = replay->context->driver;
     const struct tp_device_list *list = &replay->list;
-    const tp_queue *first = tp_job_queue_of(job, list->devices[0]);
-    TP_TRY(driver->await(first->stream, replay->finished));
     for (int s = 0; s < replay->stage_count; s++) {
         TP_TRY(tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES));
         for (int w = 0; w < list->count; w++)
             if (replay->stages[s].graphs[w])
-                TP_TRY(driver->launch(tp_job_queue_of(job, list->devices[w])->stream,
-                                      replay->stages[s].graphs[w]));
+                TP_TRY(job->context->driver->launch(tp_job_queue_of(job, list->devices[w])->stream,
+                                                    replay->stages[s].graphs[w]));
     }
-    TP_TRY(tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES));
-    return driver->record(first->stream, replay->finished);
+    return tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES);
 }
 
-tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, tp_handle *handle)
+static tp_status launch_graphs(const struct tp_replay *replay, const struct tp_job *job,
+                               tp_handle *handle)
 {
-    for (int q = 0; q < job->queue_count; q++)
-        TP_TRY(tp_queue_follow(job->queues[q]));
     /* The threads wake while the graph is on its way to its first host node. */
     if (replay->needs_pool)
         tp_pool_wake(&job->context->pool);
     tp_lock_queues(job);
     const tp_status status = launch_stages(replay, job);
     tp_unlock_queues(job);
-    if (status != TP_OK)
-        return tp_job_abandon(job, status);
+    TP_TRY(status);
 
     job->context->graph_launches++;
     for (int q = 0; q < job->queue_count; q++)
         tp_stream_hand_out(job->queues[q], TP_RETURN_AT_ONCE, q == 0 ? handle : NULL);
-    return tp_tiles_arm(&replay->marks, NULL);
+    return TP_OK;
+}
+
+static tp_status submit_afresh(tp_transfer transfer, const struct tp_job *job, tp_handle *handle)
+{
+    transfer.starts_per_queue = false; /* only one of them waits for the last launch */
+    return tp_transfer_submit(&transfer, job->queues, job->queue_count, handle);
+}
+
+static tp_status launch_after_last(const struct tp_replay *replay, const struct tp_job *job,
+                                   tp_handle *handle)
+{
+    const struct tp_driver *driver = replay->context->driver;
+    const struct tp_stream first = tp_job_queue_of(job, replay->list.devices[0])->stream;
+    TP_TRY(driver->await(first, replay->finished));
+    TP_TRY(replay->afresh ? submit_afresh(*replay->afresh, job, handle)
+                          : launch_graphs(replay, job, handle));
+    return driver->record(first, replay->finished);
+}
+
+tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, tp_handle *handle)
+{
+    for (int q = 0; q < job->queue_count; q++)
+        TP_TRY(tp_queue_follow(job->queues[q]));
+    const tp_status status = launch_after_last(replay, job, handle);
+    return status == TP_OK ? tp_tiles_arm(&replay->marks, NULL) : tp_job_abandon(job, status);
 }
 
 static tp_status capture_child(const struct tp_batch *batch, struct tp_job *job,

@@ -13,6 +13,7 @@ struct tp_device_list {
     int devices[TP_MAX_DEVICES];
 };
 
+/* The batch's items must outlive it. */
 tp_status tp_replay_create(tp_context *context, const struct tp_batch *batch,
                            const struct tp_device_list *list, struct tp_replay **replay);
 

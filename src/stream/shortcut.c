@@ -1,0 +1,100 @@
+#include "src/stream/shortcut.h"
+
+#include "graphs/route.h"
+#include "graphs/tuning.h"
+#include "src/context.h"
+
+static bool locate(const struct tp_plain *plain, enum tp_side side, const tp_queue *queue,
+                   struct tp_place *place)
+{
+    return queue->context->driver->locate((const void *)plain->side[side].address,
+                                          tp_plain_span(plain, side), place) == TP_OK;
+}
+
+static bool is_local(const struct tp_place *place, const tp_queue *queue)
+{
+    return place->memory == TP_MEMORY_DEVICE && place->gpu == queue->stream.gpu;
+}
+
+static bool is_one_copy(const struct tp_move *move, const tp_queue *queue)
+{
+    return tp_move_is_flat(move) &&
+           (tp_move_suits_copy_engine(move) ||
+            (queue->context->settings.is_preloaded && move->width > TP_BUSY_RUN_BYTES &&
+             tp_move_bytes(move) < TP_BUSY_STAGED_BYTES));
+}
+
+static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
+{
+    const int64_t bytes = tp_move_bytes(move);
+    const bool uploads = !(move->hints & TP_MOVE_DST_LEADS);
+    const int64_t pitch = uploads ? move->dim[0].src : move->dim[0].dst;
+    if (settings->is_preloaded && bytes < TP_BUSY_STAGED_BYTES && pitch < TP_BUSY_STAGED_PITCH &&
+        (uploads || tp_pool_is_worth_waking(move)))
+        return true;
+    return uploads && bytes < TP_WAKE_BYTES &&
+           (tp_move_runs(move) == 1 || move->width % TP_DRIVER_RUN_MULTIPLE == 0);
+}
+
+static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
+{
+    const enum tp_side host = shortcut->far_side, device = tp_other_side(host);
+    const bool caller_turns =
+        tp_move_bytes(&shortcut->device_move) <=
+        (host == TP_SRC ? TP_TRANSPOSING_PACK_BYTES : TP_TRANSPOSING_UNPACK_BYTES);
+    struct tp_plain halves[TP_SIDES];
+    tp_plain_split(plain, caller_turns ? host : device, halves);
+    shortcut->staging = TP_STAGED_BY_CALLER;
+    shortcut->device_move = tp_plain_move(&halves[device]);
+    shortcut->caller_move = tp_plain_move(&halves[host]);
+    if (host == TP_SRC && shortcut->caller_move.width >= TP_BYPASS_RUN_BYTES)
+        shortcut->caller_move.hints |= TP_MOVE_BYPASS_CACHE;
+    shortcut->kind = tp_move_kind(halves[device].transposes, host == TP_SRC, host == TP_DST);
+}
+
+static bool choose_staging(const struct tp_plain *plain, const struct tp_place *place,
+                           const tp_queue *queue, struct tp_shortcut *shortcut)
+{
+    const struct tp_move *move = &shortcut->device_move;
+    if (!(move->hints & TP_MOVE_OVER_LINK))
+        return false;
+    if (!place->straddles && is_one_copy(move, queue) &&
+        driver_is_quicker(move, &queue->context->settings))
+        shortcut->staging = TP_STAGED_BY_DRIVER;
+    else if (!tp_pool_is_worth_waking(move))
+        stage_by_caller(plain, shortcut);
+    return shortcut->staging != TP_NOT_STAGED;
+}
+
+static bool kernel_is_quicker(const struct tp_shortcut *shortcut, const struct tp_place *far,
+                              const tp_queue *queue)
+{
+    const struct tp_move *move = &shortcut->device_move;
+    if (!(move->hints & TP_MOVE_OVER_LINK))
+        return is_local(far, queue);
+    return (far->memory == TP_MEMORY_PINNED || shortcut->staging == TP_STAGED_BY_CALLER) &&
+           tp_move_bytes(move) <= TP_MAPPED_KERNEL_BYTES;
+}
+
+bool tp_shortcut_find(const struct tp_plain *plain, const tp_queue *queue,
+                      struct tp_shortcut *shortcut)
+{
+    const bool uploads = plain->side[TP_SRC].owner == TP_HOST,
+               downloads = plain->side[TP_DST].owner == TP_HOST;
+    shortcut->far_side = downloads ? TP_DST : TP_SRC;
+    shortcut->staging = TP_NOT_STAGED;
+    shortcut->device_move = tp_plain_move(plain);
+    shortcut->kind = tp_move_kind(plain->transposes, uploads, downloads);
+
+    struct tp_place far, near;
+    if (!locate(plain, shortcut->far_side, queue, &far) ||
+        (far.memory == TP_MEMORY_PAGEABLE && !choose_staging(plain, &far, queue, shortcut)))
+        return false;
+    const enum tp_side near_side = tp_other_side(shortcut->far_side);
+    shortcut->by_kernel = !is_one_copy(&shortcut->device_move, queue);
+    if (shortcut->by_kernel)
+        return kernel_is_quicker(shortcut, &far, queue) && locate(plain, near_side, queue, &near) &&
+               is_local(&near, queue);
+    /* CUDA checks the near side of a copy, and copies exactly whatever it really is. */
+    return !queue->context->driver->is_host || locate(plain, near_side, queue, &near);
+}
