@@ -36,7 +36,7 @@ static bool keeps_elements(const tp_transfer *transfer)
            (transfer->elem_size == 0 || transfer->elem_size == tp_side_size(transfer, TP_SRC));
 }
 
-static bool is_sound(const struct tp_plain *plain, enum tp_side side, int devices)
+static bool holds_its_side(const struct tp_plain *plain, enum tp_side side, int devices)
 {
     const struct tp_array *array = &plain->side[side];
     return array->address != 0 && array->owner >= TP_HOST && array->owner < devices &&
@@ -66,9 +66,14 @@ bool tp_plain_of(const tp_transfer *transfer, int devices, struct tp_plain *plai
                                tp_side_size(transfer, TP_SRC),
                                transfer->op == TP_TRANSPOSE,
                                {array_of(&transfer->src), array_of(&transfer->dst)}};
+    return tp_plain_is_sound(plain, devices);
+}
+
+bool tp_plain_is_sound(const struct tp_plain *plain, int devices)
+{
     const int src = plain->side[TP_SRC].owner, dst = plain->side[TP_DST].owner;
-    return plain->m > 0 && plain->n > 0 && plain->size > 0 && is_sound(plain, TP_SRC, devices) &&
-           is_sound(plain, TP_DST, devices) &&
+    return plain->m > 0 && plain->n > 0 && plain->size > 0 &&
+           holds_its_side(plain, TP_SRC, devices) && holds_its_side(plain, TP_DST, devices) &&
            (ends_before_other(plain, TP_SRC) || ends_before_other(plain, TP_DST)) &&
            (src == dst ? src != TP_HOST : src == TP_HOST || dst == TP_HOST);
 }

@@ -18,9 +18,12 @@ struct tp_plain {
     struct tp_array side[TP_SIDES];
 };
 
-/* True if the transfer is plain, clearly valid, and within a device or between one and the host.
- * Whatever is in doubt is left to tp_transfer_check(), which finds the cause. */
+/* True if the transfer is plain and sound. */
 bool tp_plain_of(const tp_transfer *transfer, int devices, struct tp_plain *plain);
+
+/* Clearly valid, and within a device or between one and the host. Whatever is in doubt is left to
+ * tp_transfer_check(), which finds the cause. */
+bool tp_plain_is_sound(const struct tp_plain *plain, int devices);
 
 /* The bytes from the first element of a side to the end of its last. */
 size_t tp_plain_span(const struct tp_plain *plain, enum tp_side side);

@@ -7,6 +7,7 @@
 #include "src/magma/stream_cache.h"
 #include "src/preload/session.h"
 #include "src/preload/tally.h"
+#include "src/stream/shortcut.h"
 #include "src/thread.h"
 
 /* The call that this thread is in. */
@@ -63,6 +64,30 @@ static int64_t bytes_of(int64_t m, int64_t n, int64_t elem_size)
                                            : 0;
 }
 
+/* An asynchronous copy of pinned memory can gain nothing, and between a solver's calls our code is
+ * out of the caches. So it goes on MAGMA's stream by the shortest way, without a queue of ours. */
+static bool copy_on_stream(const struct tp_copy *c)
+{
+    const tp_context *context = current.context;
+    const struct tp_settings *settings = &context->settings;
+    if (!c->is_async || !c->queue || context->driver->is_host || !settings->fuse ||
+        settings->executor != TP_EXECUTOR_STREAM)
+        return false;
+    const int device = current.magma->queue_device(c->queue);
+    const struct tp_plain plain = {
+        c->m, c->n, c->elem_size,
+        .side = {{(uintptr_t)c->src, c->ldsrc, c->verb == TP_SET ? TP_HOST : device},
+                 {(uintptr_t)c->dst, c->lddst, c->verb == TP_GET ? TP_HOST : device}}};
+    if (!tp_plain_is_sound(&plain, settings->devices))
+        return false;
+    const struct tp_stream stream = {current.magma->queue_stream(c->queue),
+                                     settings->gpu_of[device]};
+    struct tp_shortcut shortcut;
+    return tp_shortcut_find(&plain, context, stream.gpu, &shortcut) &&
+           shortcut.staging == TP_NOT_STAGED && !shortcut.by_kernel &&
+           tp_shortcut_issue(&shortcut, context->driver, stream) == TP_OK;
+}
+
 /* Each of these returns the bytes of the matrix. */
 
 static int64_t make_copy(const struct tp_routine *routine, const tp_word *words)
@@ -76,7 +101,11 @@ static int64_t make_copy(const struct tp_routine *routine, const tp_word *words)
     c.dst = take_pointer(&words);
     c.lddst = take_integer(&words);
     c.queue = take_pointer(&words);
-    tp_magma_copy(c, (struct tp_call){.routine = routine->name});
+    if (!copy_on_stream(&c)) {
+        tp_stream_cache_enter();
+        tp_magma_copy(c, (struct tp_call){.routine = routine->name});
+        tp_stream_cache_leave();
+    }
     return bytes_of(c.m, c.n, c.elem_size);
 }
 
@@ -99,7 +128,9 @@ static int64_t make_blocked(const struct tp_routine *routine, const tp_word *wor
     const void *only_part = a.dA;
     if (a.form == TP_TRANSPOSED && only_part)
         a.dA = (const void *)&only_part;
+    tp_stream_cache_enter();
     tp_magma_blocked(a, false, routine->name);
+    tp_stream_cache_leave();
     return bytes_of(a.m, a.n, a.elem_size);
 }
 
@@ -107,9 +138,7 @@ static bool handle(struct tp_routine *routine, const tp_word words[])
 {
     const int64_t start_ns = tp_preload_reports() ? tp_now_ns() : 0;
     current.has_failed = current.was_rejected = false;
-    tp_stream_cache_enter();
     const int64_t bytes = (routine->is_blocked ? make_blocked : make_copy)(routine, words);
-    tp_stream_cache_leave();
     if (tp_preload_reports() && !current.has_failed && !current.was_rejected)
         tp_tally_handled(routine, bytes, tp_now_ns() - start_ns);
     return !current.has_failed;

@@ -1,7 +1,6 @@
 #include "src/stream/plain_copy.h"
 
 #include "graphs/tuning.h"
-#include "src/range.h"
 #include "src/stream/barrier.h"
 #include "src/stream/shortcut.h"
 
@@ -85,13 +84,8 @@ static tp_status issue(const struct call *call)
 {
     const struct tp_shortcut *shortcut = &call->shortcut;
     tp_queue *queue = call->queues[0];
-    const struct tp_driver *driver = queue->context->driver;
     stage(call, TP_SRC);
-    tp_range_open((struct tp_label){.kind = shortcut->kind});
-    const tp_status status = (shortcut->by_kernel ? driver->kernel : driver->copy)(
-        queue->stream, &shortcut->device_move);
-    tp_range_close();
-    TP_TRY(status);
+    TP_TRY(tp_shortcut_issue(shortcut, queue->context->driver, queue->stream));
 
     queue->context->planned_tasks += shortcut->staging == TP_STAGED_BY_CALLER ? 2 : 1;
     const bool is_local = !(shortcut->device_move.hints & TP_MOVE_OVER_LINK);
@@ -148,7 +142,8 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     call.when = when;
     if (!uses_plain_streams(settings, when) || !tp_plain_of(transfer, settings->devices, &plain) ||
         !first_queue_suffices(&call, transfer) ||
-        !tp_shortcut_find(&plain, queues[0], &call.shortcut) || !none_is_captured(&call))
+        !tp_shortcut_find(&plain, queues[0]->context, queues[0]->stream.gpu, &call.shortcut) ||
+        !none_is_captured(&call))
         return false;
     *status = tp_queue_follow(queues[0]);
     return *status != TP_OK || run(&call, handle, status);

@@ -2,25 +2,25 @@
 
 #include "graphs/route.h"
 #include "graphs/tuning.h"
-#include "src/context.h"
+#include "src/range.h"
 
-static bool locate(const struct tp_plain *plain, enum tp_side side, const tp_queue *queue,
+static bool locate(const struct tp_plain *plain, enum tp_side side, const tp_context *context,
                    struct tp_place *place)
 {
-    return queue->context->driver->locate((const void *)plain->side[side].address,
-                                          tp_plain_span(plain, side), place) == TP_OK;
+    return context->driver->locate((const void *)plain->side[side].address,
+                                   tp_plain_span(plain, side), place) == TP_OK;
 }
 
-static bool is_local(const struct tp_place *place, const tp_queue *queue)
+static bool is_local(const struct tp_place *place, int gpu)
 {
-    return place->memory == TP_MEMORY_DEVICE && place->gpu == queue->stream.gpu;
+    return place->memory == TP_MEMORY_DEVICE && place->gpu == gpu;
 }
 
-static bool is_one_copy(const struct tp_move *move, const tp_queue *queue)
+static bool is_one_copy(const struct tp_move *move, const tp_context *context)
 {
     return tp_move_is_flat(move) &&
            (tp_move_suits_copy_engine(move) ||
-            (queue->context->settings.is_preloaded && move->width > TP_BUSY_RUN_BYTES &&
+            (context->settings.is_preloaded && move->width > TP_BUSY_RUN_BYTES &&
              tp_move_bytes(move) < TP_BUSY_STAGED_BYTES));
 }
 
@@ -53,13 +53,13 @@ static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *sh
 }
 
 static bool choose_staging(const struct tp_plain *plain, const struct tp_place *place,
-                           const tp_queue *queue, struct tp_shortcut *shortcut)
+                           const tp_context *context, struct tp_shortcut *shortcut)
 {
     const struct tp_move *move = &shortcut->device_move;
     if (!(move->hints & TP_MOVE_OVER_LINK))
         return false;
-    if (!place->straddles && is_one_copy(move, queue) &&
-        driver_is_quicker(move, &queue->context->settings))
+    if (!place->straddles && is_one_copy(move, context) &&
+        driver_is_quicker(move, &context->settings))
         shortcut->staging = TP_STAGED_BY_DRIVER;
     else if (!tp_pool_is_worth_waking(move))
         stage_by_caller(plain, shortcut);
@@ -67,16 +67,16 @@ static bool choose_staging(const struct tp_plain *plain, const struct tp_place *
 }
 
 static bool kernel_is_quicker(const struct tp_shortcut *shortcut, const struct tp_place *far,
-                              const tp_queue *queue)
+                              int gpu)
 {
     const struct tp_move *move = &shortcut->device_move;
     if (!(move->hints & TP_MOVE_OVER_LINK))
-        return is_local(far, queue);
+        return is_local(far, gpu);
     return (far->memory == TP_MEMORY_PINNED || shortcut->staging == TP_STAGED_BY_CALLER) &&
            tp_move_bytes(move) <= TP_MAPPED_KERNEL_BYTES;
 }
 
-bool tp_shortcut_find(const struct tp_plain *plain, const tp_queue *queue,
+bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
                       struct tp_shortcut *shortcut)
 {
     const bool uploads = plain->side[TP_SRC].owner == TP_HOST,
@@ -87,14 +87,24 @@ bool tp_shortcut_find(const struct tp_plain *plain, const tp_queue *queue,
     shortcut->kind = tp_move_kind(plain->transposes, uploads, downloads);
 
     struct tp_place far, near;
-    if (!locate(plain, shortcut->far_side, queue, &far) ||
-        (far.memory == TP_MEMORY_PAGEABLE && !choose_staging(plain, &far, queue, shortcut)))
+    if (!locate(plain, shortcut->far_side, context, &far) ||
+        (far.memory == TP_MEMORY_PAGEABLE && !choose_staging(plain, &far, context, shortcut)))
         return false;
     const enum tp_side near_side = tp_other_side(shortcut->far_side);
-    shortcut->by_kernel = !is_one_copy(&shortcut->device_move, queue);
+    shortcut->by_kernel = !is_one_copy(&shortcut->device_move, context);
     if (shortcut->by_kernel)
-        return kernel_is_quicker(shortcut, &far, queue) && locate(plain, near_side, queue, &near) &&
-               is_local(&near, queue);
+        return kernel_is_quicker(shortcut, &far, gpu) && locate(plain, near_side, context, &near) &&
+               is_local(&near, gpu);
     /* CUDA checks the near side of a copy, and copies exactly whatever it really is. */
-    return !queue->context->driver->is_host || locate(plain, near_side, queue, &near);
+    return !context->driver->is_host || locate(plain, near_side, context, &near);
+}
+
+tp_status tp_shortcut_issue(const struct tp_shortcut *shortcut, const struct tp_driver *driver,
+                            struct tp_stream stream)
+{
+    tp_range_open((struct tp_label){.kind = shortcut->kind});
+    const tp_status status =
+        (shortcut->by_kernel ? driver->kernel : driver->copy)(stream, &shortcut->device_move);
+    tp_range_close();
+    return status;
 }

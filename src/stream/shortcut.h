@@ -3,7 +3,7 @@
 #define TP_STREAM_SHORTCUT_H
 
 #include "graphs/plain.h"
-#include "src/queue.h"
+#include "src/context.h"
 
 enum tp_staging {
     TP_NOT_STAGED,
@@ -19,8 +19,13 @@ struct tp_shortcut {
     bool by_kernel;
 };
 
-/* False if the transfer is better planned, or if its memory is not what it claims to be. */
-bool tp_shortcut_find(const struct tp_plain *plain, const tp_queue *queue,
+/* For a stream on `gpu`. False if the transfer is better planned, or if its memory is not what it
+ * claims to be. */
+bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
                       struct tp_shortcut *shortcut);
+
+/* Puts the device's move on the stream. */
+tp_status tp_shortcut_issue(const struct tp_shortcut *shortcut, const struct tp_driver *driver,
+                            struct tp_stream stream);
 
 #endif
