@@ -235,6 +235,7 @@ static struct problem make_problem(int n)
     struct problem p = {.n = n, .lwork = 2 * n * n + 1024 * (n + 128), .liwork = 5 * n + 3};
     p.original = allocate(side * side, sizeof(double));
     p.work = allocate((size_t)p.lwork, sizeof(double));
+    memset(p.work, 1, (size_t)p.lwork * sizeof(double)); /* or the first call would map it */
     p.integers = allocate((size_t)p.liwork, sizeof(int));
     p.x = allocate(4 * side, sizeof(double));
     p.wanted = p.x + side;
