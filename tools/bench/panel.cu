@@ -28,12 +28,11 @@ template <typename T> __global__ void transpose(int m, int n, block src, block d
 
 } // namespace
 
-bool panel_transpose(int elem_size, int m, int n, block src, block dst, cudaStream_t stream)
+void panel_transpose(int elem_size, int m, int n, block src, block dst, cudaStream_t stream)
 {
     const auto kernel = elem_size == 4   ? transpose<float>
                         : elem_size == 8 ? transpose<double>
                                          : transpose<double2>;
     const int tiles = ((m + SIDE - 1) / SIDE) * ((n + SIDE - 1) / SIDE);
-    void *arguments[] = {&m, &n, &src, &dst};
-    return cudaLaunchKernel(kernel, tiles, dim3(SIDE, LINES), arguments, 0, stream) == cudaSuccess;
+    kernel<<<tiles, dim3(SIDE, LINES), 0, stream>>>(m, n, src, dst);
 }

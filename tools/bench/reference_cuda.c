@@ -60,11 +60,12 @@ static bool move_block(struct magma_api *api, const struct trial *trial, enum di
     const struct block rows = corner(part, s->ldda, local, 0, s->elem_size);
     const int size = (int)s->elem_size;
     cudaStream_t stream = magma_queue_get_cuda_stream(queue);
+    if (direction == GET)
+        panel_transpose(size, width, m, rows, work, stream);
+    const bool ok = copy(s, direction, m, width, panel, work, queue);
     if (direction == SET)
-        return copy(s, SET, m, width, panel, work, queue) &&
-               panel_transpose(size, m, width, work, rows, stream);
-    return panel_transpose(size, width, m, rows, work, stream) &&
-           copy(s, GET, m, width, panel, work, queue);
+        panel_transpose(size, m, width, work, rows, stream);
+    return ok;
 }
 
 static bool wait_for(magma_queue_t queue)
