@@ -21,7 +21,7 @@ typedef struct tp_recording tp_recording;
  *  Every other call, such as a wait, a fill or an event, acts as usual and is not recorded. */
 TP_API tp_status tp_recording_begin(tp_context *context, tp_recording **recording);
 
-/** Stops noting transfers, and makes the graphs. If a transfer was refused meanwhile, this and
+/** Stops noting transfers, and makes any graphs. If a transfer was refused meanwhile, this and
  *  every launch fail with its cause. The recording must be destroyed either way. */
 TP_API tp_status tp_recording_end(tp_recording *recording);
 
