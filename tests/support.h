@@ -61,6 +61,12 @@ void assert_contains(const char *text, const char *words);
 void open_trial(struct trial *trial, struct shape shape, enum direction direction);
 tp_transfer trial_transfer(const struct trial *trial, enum direction direction);
 
+/* Each trial has values of its own. This is for one whose destination gets those of `origin`. */
+static inline void expect_values_of(struct trial *trial, const struct trial *origin)
+{
+    trial->pair.seed = origin->pair.seed;
+}
+
 /* What lies from (i, j) on in an m by n matrix, which may itself be a sub-matrix. */
 static inline tp_layout corner_of(tp_layout layout, int64_t m, int64_t n, int64_t i, int64_t j)
 {

@@ -284,7 +284,7 @@ static void tiles_are_edges_in_the_capture_and_events_after_it(void **state)
         cudaGraphExec_t executable = end_capture();
         for (int replay = 0; replay < 3; replay++) {
             assert_true(trial_prepare(&there, SET));
-            back.pair.seed = there.pair.seed; /* so that it expects the new values */
+            expect_values_of(&back, &there);
             assert_cuda(cudaGraphLaunch(executable, stream_of(0)));
             for (int p = 0; p < PANELS; p++)
                 assert_ok(tp_tiles_wait(arrived, 0, p));

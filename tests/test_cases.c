@@ -208,6 +208,7 @@ static void cyclic_to_cyclic(void **state)
                            GET);
                 open_trial(&to, (struct shape){routine, .m = 203, .n = 311, .nb = 10, .devices = 3},
                            SET);
+                expect_values_of(&to, &from);
                 tp_transfer transfer = trial_transfer(&to, SET);
                 transfer.src = trial_transfer(&from, GET).src;
                 assert_ok(tp_transfer_run(&transfer, queues, queue_count));

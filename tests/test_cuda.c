@@ -57,6 +57,7 @@ static void device_array_of_another_kind(void **state)
                                     400};
         open_trial(&there, shape, SET);
         open_trial(&back, shape, GET);
+        expect_values_of(&back, &there);
         there.operands.parts[0] = back.operands.parts[0] = arrays[way / 4];
         assert_true(trial_run(&there, &api, MAGMA, SET) && trial_run(&back, &api, MAGMA, GET));
         assert_true(trial_check(&back, GET));

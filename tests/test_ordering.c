@@ -178,6 +178,7 @@ static void transfers_in_a_queue_keep_their_order(void **state)
         const struct shape shape = {TRANSPOSE, .m = 800, .n = 700};
         open_trial(&there, shape, SET);
         open_trial(&back, shape, GET);
+        expect_values_of(&back, &there);
         const tp_transfer set = trial_transfer(&there, SET);
         tp_transfer get = trial_transfer(&back, GET);
         get.src = set.dst;
@@ -295,8 +296,7 @@ static void small_uploads_in_flight_keep_their_slots(void **state)
     struct trial trials[2 * DEVICES];
     tp_queue *queues[COUNT(trials)];
     for (size_t t = 0; t < COUNT(trials); t++) {
-        open_trial(&trials[t], (struct shape){MATRIX, .m = 75 + 2 * (int64_t)t, .n = 90, .lda = 99},
-                   SET);
+        open_trial(&trials[t], (struct shape){MATRIX, .m = 75, .n = 90, .lda = 77}, SET);
         assert_ok(tp_queue_create(NULL, 0, &queues[t]));
     }
     for (size_t t = 0; t < COUNT(trials); t++) {

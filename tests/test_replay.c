@@ -85,6 +85,7 @@ static void magma_calls_are_recorded(void **state)
         struct trial there, back;
         open_trial(&there, shape, SET);
         open_trial(&back, shape, GET);
+        expect_values_of(&back, &there);
         memcpy((void *)back.operands.parts, (void *)there.operands.parts,
                sizeof back.operands.parts);
         tp_recording *recording;

@@ -11,7 +11,10 @@ enum { POISON = 0xA5, SOURCE_PADDING = 0x3C };
 
 bool pair_open(struct pair *pair, const struct pairing *pairing)
 {
+    /* With the same values in two pairs, a slot that their transfers shared would go unseen. */
+    static _Atomic uint64_t opened;
     *pair = (struct pair){.pairing = *pairing,
+                          .seed = opened++ << 40,
                           .matrices = {pairing_matrix(pairing, SET), pairing_matrix(pairing, GET)}};
     const tp_transfer transfer = pair_transfer(pair, SET);
     return succeeded(tp_transfer_check(&transfer)) && matrix_open(&pair->matrices[SET]) &&
