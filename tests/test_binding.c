@@ -88,8 +88,12 @@ static void binding_another_shape_changes_nothing(void **state)
     assert_fails(tp_recording_bind(recording, bad, 1), TP_ERROR_ARGUMENT, "devices differ");
     assert_fails(tp_recording_bind(recording, NULL, 1), TP_ERROR_ARGUMENT, "no binding");
     if (!on_gpu) { /* there, the next allocation may continue a short one */
-        bad[0] = device_binding(&old, &small);
+        /* Any shorter, and it might also be refused for running into the source. */
+        const size_t one_short = (size_t)(old.shape.ldda * old.shape.n * old.shape.elem_size) - 1;
+        bad[0] = good;
+        assert_ok(tp_device_alloc(NULL, 0, one_short, &bad[0].to.data[0]));
         assert_fails(tp_recording_bind(recording, bad, 1), TP_ERROR_ARGUMENT, "past the end");
+        assert_ok(tp_device_free(NULL, bad[0].to.data[0]));
     }
 
     tp_queue *queue = queue_of(0, 0);
