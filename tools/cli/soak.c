@@ -9,8 +9,8 @@
 
 static const char help[] =
     "Usage: tilepipe soak [OPTION]...\n\n"
-    "Makes random transfers through every interface, checks every byte, and fails if memory keeps\n"
-    "growing in the second half of the run. It ends at the first of:\n\n"
+    "Makes random transfers through every interface, checks every byte, and fails if memory grows\n"
+    "in the second half of the run. It ends at the first of:\n\n"
     "  --count N     so many transfers (100000, unless --seconds is given)\n"
     "  --seconds N   so long\n\n"
     "  --threads N   how many threads, of which half share their queues (4)\n"
@@ -76,33 +76,16 @@ static struct reading read_memory(void)
         usage_of_heap(), usage_of("VmRSS"), (int64_t)(device.total_bytes - device.free_bytes)};
 }
 
-/* A leak shows in every phase, while a driver's pools and the caches of graphs grow in rare steps.
- * So this is the growth in the second half, without the phase in which the heap grew the most. */
-static struct reading steady_growth(const struct reading readings[PHASES])
+/* Staging memory may grow, up to its limit. The rest of the slack is for the caches of graphs, and
+ * the drivers' own pools. */
+static bool is_flat(struct reading middle, struct reading end)
 {
-    int leap = PHASES / 2;
-    for (int p = leap + 1; p < PHASES; p++)
-        if (readings[p].heap - readings[p - 1].heap > readings[leap].heap - readings[leap - 1].heap)
-            leap = p;
-    struct reading grown = {0};
-    for (int p = PHASES / 2; p < PHASES; p++)
-        if (p != leap) {
-            grown.staging += readings[p].staging - readings[p - 1].staging;
-            grown.heap += readings[p].heap - readings[p - 1].heap;
-            grown.resident += readings[p].resident - readings[p - 1].resident;
-            grown.gpu += readings[p].gpu - readings[p - 1].gpu;
-        }
-    return grown;
-}
-
-/* Staging memory may grow, up to its limit. Unless it is really pinned, its pages may come into use
- * at any time. */
-static bool is_flat(const struct reading readings[PHASES])
-{
-    const struct reading grown = steady_growth(readings), end = readings[PHASES - 1];
-    const int64_t touched = end.gpu > 0 ? grown.staging : end.staging;
-    return grown.heap <= grown.staging + 4 * MIB && grown.resident <= touched + 16 * MIB &&
-           grown.gpu <= grown.staging + 16 * MIB;
+    const int64_t grown = end.staging - middle.staging;
+    /* Unless it is really pinned, its pages may come into use at any time. */
+    const int64_t touched = end.gpu > 0 ? grown : end.staging;
+    return end.heap - middle.heap <= grown + 4 * MIB &&
+           end.resident - middle.resident <= touched + 16 * MIB &&
+           end.gpu - middle.gpu <= grown + 16 * MIB;
 }
 
 static bool run_phases(struct soak *soak, const struct request *request)
@@ -120,7 +103,7 @@ static bool run_phases(struct soak *soak, const struct request *request)
                (double)now.heap / MIB, now.resident / MIB, now.gpu / MIB);
         fflush(stdout);
     }
-    const bool flat = is_flat(readings);
+    const bool flat = is_flat(readings[PHASES / 2 - 1], readings[PHASES - 1]);
     printf("every transfer was exact, and memory %s\n", flat ? "stayed flat" : "GREW");
     return flat;
 }
@@ -141,5 +124,8 @@ int command_soak(int argc, char *argv[])
                         .seed = (uint64_t)request.seed};
     const bool ok = soak_open(&soak) && run_phases(&soak, &request);
     soak_close(&soak);
+    /* Tells what the queues and the context held from what was lost, or is CUDA's own. */
+    printf("without the queues and the context, the heap is %.1f MiB\n",
+           (double)usage_of_heap() / MIB);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
