@@ -139,3 +139,11 @@ bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run)
     cut->next += length;
     return true;
 }
+
+int64_t tp_axis_cut_count(struct tp_axis_cut cut, int64_t most)
+{
+    int64_t count = 0;
+    for (struct tp_run run; count < most && tp_axis_cut_next(&cut, &run);)
+        count++;
+    return count;
+}

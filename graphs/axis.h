@@ -35,4 +35,7 @@ struct tp_axis_cut tp_axis_cut_begin(const tp_transfer *transfer, enum tp_axis a
                                      struct tp_interval indices);
 bool tp_axis_cut_next(struct tp_axis_cut *cut, struct tp_run *run);
 
+/* The runs that are still to come, counted up to `most`. */
+int64_t tp_axis_cut_count(struct tp_axis_cut cut, int64_t most);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "graphs/chain.h"
 #include "graphs/status.h"
+#include "graphs/triangle.h"
 #include "graphs/tuning.h"
 
 #include <stdlib.h>
@@ -10,24 +11,24 @@
 struct tp_member {
     const tp_transfer *transfer;
     struct tp_region region;
-    int way; /* its worker, far side and reach in one number; TP_NONE once it has a task */
+    int way; /* its worker and both reaches in one number; TP_NONE once it has a task */
 };
 
 static int way_of(const struct tp_route *route)
 {
-    const int direction = route->worker * TP_SIDES + (int)route->far_side;
-    return direction * TP_REACHES + (int)route->reach[route->far_side];
+    return (route->worker * TP_REACHES + (int)route->reach[TP_SRC]) * TP_REACHES +
+           (int)route->reach[TP_DST];
 }
 
-/* Enough of a route for tp_route_choose_kernel(). Members differ in size, so it counts in bytes. */
+/* Enough of a route to choose its hops. Members differ in size, so it counts in bytes. */
 static struct tp_route located_route(const struct tp_member *member)
 {
-    const int direction = member->way / TP_REACHES;
-    struct tp_route route = {.worker = direction / TP_SIDES,
-                             .reach = {TP_LOCAL, TP_LOCAL},
-                             .far_side = (enum tp_side)(direction % TP_SIDES),
+    const int way = member->way;
+    struct tp_route route = {.worker = way / TP_REACHES / TP_REACHES,
+                             .reach = {(enum tp_reach)(way / TP_REACHES % TP_REACHES),
+                                       (enum tp_reach)(way % TP_REACHES)},
                              .view = {{.size = 1}, {.size = 1}}};
-    route.reach[route.far_side] = (enum tp_reach)(member->way % TP_REACHES);
+    route.far_side = tp_far_side(route.reach);
     return route;
 }
 
@@ -47,19 +48,15 @@ static bool make_room(struct tp_bundler *bundler, int64_t members)
     return true;
 }
 
-bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
-                     const struct tp_region *region, struct tp_route *route)
+/* The region is not scattered. */
+static bool add_members(struct tp_bundler *bundler, const tp_transfer *transfer,
+                        const struct tp_region *region, const struct tp_route *route)
 {
-    const struct tp_plan_request *request = bundler->request;
-    const int64_t elements = tp_region_elements(region), size = tp_side_size(transfer, TP_SRC);
-    if (elements * size > TP_BUNDLED_BYTES || size > TP_LEAST_ENTRY_BYTES ||
-        !request->lender.table(request->lender.self, 0) ||
-        !tp_route_choose_kernel(route, region, transfer, request, bundler->rings))
-        return false;
-
+    const int64_t size = tp_side_size(transfer, TP_SRC);
     const int64_t entry_bytes =
-        tp_clamp(request->bytes / TP_ENTRIES, TP_LEAST_ENTRY_BYTES, TP_MOST_ENTRY_BYTES);
-    const bool is_whole = elements * size <= entry_bytes;
+        tp_clamp(bundler->request->bytes / TP_ENTRIES, TP_LEAST_ENTRY_BYTES, TP_MOST_ENTRY_BYTES);
+    const bool is_whole =
+        tp_region_elements(region) * size <= entry_bytes || tp_route_stays_on_host(route);
     struct tp_grid grid;
     if (!is_whole)
         grid = tp_region_grid(region, transfer, route->far_side, entry_bytes / size);
@@ -71,6 +68,37 @@ bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
             transfer,
             is_whole ? *region : tp_region_piece(region, transfer, route->far_side, &grid, m),
             way_of(route)};
+    return true;
+}
+
+/* The cores share a larger region of the host's as it is. */
+static bool is_small(const struct tp_route *route, int64_t bytes)
+{
+    return tp_route_stays_on_host(route) ? bytes < TP_WAKE_BYTES : bytes <= TP_BUNDLED_BYTES;
+}
+
+bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
+                     const struct tp_region *region, struct tp_route *route)
+{
+    const struct tp_plan_request *request = bundler->request;
+    const int64_t size = tp_side_size(transfer, TP_SRC),
+                  shards = tp_region_shards(region, transfer);
+    if (!is_small(route, tp_region_elements(region) * size) || shards > TP_BUNDLED_SHARDS ||
+        size > TP_LEAST_ENTRY_BYTES || !request->lender.table(request->lender.self, 0) ||
+        !tp_route_choose_for_table(route, region, transfer, request, bundler->rings))
+        return false;
+    if (shards == 1)
+        return add_members(bundler, transfer, region, route);
+
+    const int32_t earlier = bundler->count;
+    for (int64_t s = 0; s < shards; s++) {
+        const struct tp_region shard = tp_region_shard(region, transfer, s);
+        if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE &&
+            !add_members(bundler, transfer, &shard, route)) {
+            bundler->count = earlier;
+            return false;
+        }
+    }
     return true;
 }
 
@@ -87,12 +115,20 @@ static int64_t room_for(const struct tp_member *member)
     return tp_ceil_div(bytes_of(member), TP_LINK_LINE) * TP_LINK_LINE;
 }
 
-/* How many of the members from `first` on go its way, and fit in one slot and one table. */
+/* StarPU gives each task to one worker, so the CPU's work is cut up even if it needs no slot. */
+static int64_t room_in_piece(const struct tp_route *route, const struct tp_plan_request *request)
+{
+    return tp_route_stays_on_host(route)
+               ? tp_clamp(request->bytes / TP_STAGED_PIECES, TP_LEAST_SLOT_BYTES, TP_CHUNK_BYTES)
+               : route->piece_elements;
+}
+
+/* How many of the members from `first` on go its way, and fit in one piece and one table. */
 static int32_t count_fitting(const struct tp_bundler *bundler, int32_t first,
                              const struct tp_route *route)
 {
     const int way = bundler->members[first].way;
-    int64_t room = route->piece_elements;
+    int64_t room = room_in_piece(route, bundler->request);
     int32_t count = 0;
     for (int32_t m = first; m < bundler->count && (count + 1) * route->hops <= TP_MOST_ENTRIES;
          m++) {
@@ -128,8 +164,8 @@ static tp_status add_piece(const struct tp_bundler *bundler, struct tp_plan *pla
     struct tp_member *member = &bundler->members[first];
     const int way = member->way;
     struct tp_route route = located_route(member);
-    tp_route_choose_kernel(&route, &member->region, member->transfer, bundler->request,
-                           bundler->rings);
+    tp_route_choose_for_table(&route, &member->region, member->transfer, bundler->request,
+                              bundler->rings);
     struct tp_chain chain = {0};
     TP_TRY(tp_route_add_chain(&route, plan, &chain));
 

@@ -148,14 +148,12 @@ static tp_status add_flow(struct builder *builder, struct flow *flow,
                           const struct tp_region *region)
 {
     const tp_transfer *transfer = transfer_of(builder, flow->window);
-    const bool is_scattered = tp_region_is_scattered(region, transfer);
-    if (flow->window.bundles && !is_scattered &&
-        tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
+    if (flow->window.bundles && tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
         return TP_OK;
     TP_TRY(tp_route_choose(&flow->route, region, transfer, builder->request, &builder->rings));
     const int64_t elements = tp_region_elements(region);
     int64_t most = flow->route.piece_elements;
-    if (is_scattered)
+    if (tp_region_is_scattered(region, transfer))
         most = tp_min(most,
                       tp_saturating_mul(region->run[TP_ROWS].length * region->run[TP_COLS].length,
                                         TP_MOST_ENTRIES));
@@ -170,9 +168,9 @@ static tp_status add_flow(struct builder *builder, struct flow *flow,
     return ++builder->flow_count == TP_MAX_DEVICES ? drain_flows(builder) : TP_OK;
 }
 
-static void allow_bundles(struct builder *builder, struct window *window, bool has_many_regions)
+static void allow_bundles(struct builder *builder, struct window *window, bool is_worthwhile)
 {
-    window->bundles |= has_many_regions && builder->request->fuse && window->tile == TP_NONE;
+    window->bundles |= is_worthwhile && builder->request->fuse && window->tile == TP_NONE;
     builder->plan->is_patchwork |= window->bundles;
 }
 
@@ -190,7 +188,7 @@ static tp_status add_flows(struct builder *builder, struct window window,
 
     const int64_t shards = tp_region_shards(region, transfer);
     TP_TRY(check_task_count(builder->shards += shards));
-    allow_bundles(builder, &window, shards >= TP_BUNDLED_REGIONS);
+    allow_bundles(builder, &window, builder->shards >= TP_BUNDLED_REGIONS);
     for (int64_t s = 0; s < shards; s++) {
         const struct tp_region shard = tp_region_shard(region, transfer, s);
         if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE)
@@ -251,6 +249,17 @@ static tp_status add_region(struct builder *builder, struct window window,
     return add_flows(builder, window, region);
 }
 
+static bool has_many_regions(const tp_transfer *transfer, const struct tp_axis_cut *rows,
+                             const struct tp_axis_cut *cols)
+{
+    /* One set of edges leaves a part three regions at most, and counting would delay small calls.
+     */
+    if (rows->edge_count + cols->edge_count < 2)
+        return false;
+    const int64_t many = TP_BUNDLED_REGIONS * tp_transfer_parts(transfer);
+    return tp_axis_cut_count(*rows, many) * tp_axis_cut_count(*cols, many) >= many;
+}
+
 static tp_status add_window(struct builder *builder, struct window window, struct tp_interval i,
                             struct tp_interval j)
 {
@@ -258,12 +267,11 @@ static tp_status add_window(struct builder *builder, struct window window, struc
     const tp_transfer *transfer = transfer_of(builder, window);
     const struct tp_axis_cut all_rows = tp_axis_cut_begin(transfer, TP_ROWS, request->fuse, i);
     struct tp_axis_cut cols = tp_axis_cut_begin(transfer, TP_COLS, request->fuse, j);
-    const int64_t regions = all_rows.least_runs * cols.least_runs;
-    TP_TRY(check_task_count(regions));
+    TP_TRY(check_task_count(all_rows.least_runs * cols.least_runs));
 
     allow_bundles(builder, &window,
                   request->item_count >= TP_BUNDLED_TRANSFERS ||
-                      regions >= TP_BUNDLED_REGIONS * tp_transfer_parts(transfer));
+                      has_many_regions(transfer, &all_rows, &cols));
 
     struct tp_region region;
     while (tp_axis_cut_next(&cols, &region.run[TP_COLS]))

@@ -259,7 +259,7 @@ void tp_route_locate(struct tp_route *route, const struct tp_region *region,
         route->reach[side] = reach_of(&item->place[side][part[side]],
                                       request->workers[route->worker].gpu, transfer->triangle);
     }
-    route->far_side = route->reach[TP_DST] > route->reach[TP_SRC] ? TP_DST : TP_SRC;
+    route->far_side = tp_far_side(route->reach);
     route->straddles = item->place[route->far_side][part[route->far_side]].straddles;
 }
 
@@ -306,15 +306,22 @@ static bool driver_beats_lone_core(const struct router *router)
            (!tp_transfer_crosses(router->transfer) || ring_of(&unstaged, TP_RING_SCRATCH, false));
 }
 
+static void add_host_hop(const struct router *router)
+{
+    struct tp_route *route = router->route;
+    add_hop(
+        route,
+        hop_kind(tp_transfer_crosses(router->transfer), route->reach[TP_SRC], route->reach[TP_DST]),
+        TP_ENGINE_CPU, router->request->bytes >= TP_HOST_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0);
+}
+
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
                           const tp_transfer *transfer, const struct tp_plan_request *request,
                           struct tp_rings *rings)
 {
     struct router router = start_route(route, region, transfer, request, rings);
-    const enum tp_reach src = route->reach[TP_SRC], dst = route->reach[TP_DST];
-    if (is_host(src) && is_host(dst)) {
-        add_hop(route, hop_kind(tp_transfer_crosses(transfer), src, dst), TP_ENGINE_CPU,
-                request->bytes >= TP_HOST_BYPASS_BYTES ? TP_MOVE_BYPASS_CACHE : 0);
+    if (tp_route_stays_on_host(route)) {
+        add_host_hop(&router);
         return TP_OK;
     }
     const bool is_pageable = router.staged;
@@ -341,14 +348,18 @@ static tp_status add_kernel_hop(const struct router *router)
     return TP_OK;
 }
 
-bool tp_route_choose_kernel(struct tp_route *route, const struct tp_region *region,
-                            const tp_transfer *transfer, const struct tp_plan_request *request,
-                            struct tp_rings *rings)
+bool tp_route_choose_for_table(struct tp_route *route, const struct tp_region *region,
+                               const tp_transfer *transfer, const struct tp_plan_request *request,
+                               struct tp_rings *rings)
 {
+    struct router router = start_route(route, region, transfer, request, rings);
+    if (tp_route_stays_on_host(route)) {
+        add_host_hop(&router);
+        return true;
+    }
     if (route->reach[tp_other_side(route->far_side)] != TP_LOCAL ||
         route->reach[route->far_side] == TP_REMOTE)
         return false;
-    struct router router = start_route(route, region, transfer, request, rings);
     if (!router.staged)
         return add_kernel_hop(&router) == TP_OK;
     struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED, false);

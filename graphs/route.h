@@ -38,25 +38,35 @@ struct tp_route {
 /* Whether a copy engine would move it at the link's rate, or before a kernel had started. */
 bool tp_move_suits_copy_engine(const struct tp_move *move);
 
+static inline enum tp_side tp_far_side(const enum tp_reach reach[TP_SIDES])
+{
+    return reach[TP_DST] > reach[TP_SRC] ? TP_DST : TP_SRC;
+}
+
 /* Finds the route's worker and its two ends. One of the next two calls then gives it hops. */
 void tp_route_locate(struct tp_route *route, const struct tp_region *region,
                      const struct tp_item *item, const struct tp_plan_request *request);
 
+static inline bool tp_route_stays_on_host(const struct tp_route *route)
+{
+    return route->reach[TP_SRC] >= TP_MAPPED && route->reach[TP_DST] >= TP_MAPPED;
+}
+
 /* Whether its bytes leave the memory of one GPU, or of the host. */
 static inline bool tp_route_has_link(const struct tp_route *route)
 {
-    return route->reach[route->far_side] != TP_LOCAL &&
-           (route->reach[TP_SRC] < TP_MAPPED || route->reach[TP_DST] < TP_MAPPED);
+    return route->reach[route->far_side] != TP_LOCAL && !tp_route_stays_on_host(route);
 }
 
 tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region,
                           const tp_transfer *transfer, const struct tp_plan_request *request,
                           struct tp_rings *rings);
 
-/* A route on which one kernel does all of the GPU's work. Returns false if there is none. */
-bool tp_route_choose_kernel(struct tp_route *route, const struct tp_region *region,
-                            const tp_transfer *transfer, const struct tp_plan_request *request,
-                            struct tp_rings *rings);
+/* A route whose every hop can take a table of moves: the CPU's, and at most one kernel. Returns
+ * false if there is none. */
+bool tp_route_choose_for_table(struct tp_route *route, const struct tp_region *region,
+                               const tp_transfer *transfer, const struct tp_plan_request *request,
+                               struct tp_rings *rings);
 
 /* What the CPU does while it stages, so that the narrower type crosses the link. */
 static inline uint64_t tp_staged_conversion(enum tp_side far_side)

@@ -14,7 +14,7 @@ bool tp_scatter_is_possible(struct tp_route *route, const struct tp_region *regi
     return transfer->src.storage != transfer->dst.storage && shards >= TP_SCATTERED_SHARDS &&
            route->reach[tp_scatter_side(transfer)] == TP_LOCAL &&
            (tp_route_has_link(route) || shard_bytes <= TP_CHUNK_BYTES) &&
-           tp_route_choose_kernel(route, region, transfer, request, rings);
+           tp_route_choose_for_table(route, region, transfer, request, rings);
 }
 
 struct tp_move tp_scatter_move(const struct tp_region *piece, const tp_transfer *transfer,

@@ -57,13 +57,15 @@
 #define TP_MOST_SCRATCH_SLOT_BYTES (16 * TP_MIB)
 
 /* From this many transfers in a plan on, or this many regions for each part of a layout, regions of
- * up to this size share one kernel: alone, each would cost a call and a gap on the link. */
+ * up to this size share one task: alone, each would cost a call and a gap on the link. */
 #define TP_BUNDLED_TRANSFERS (4)
 #define TP_BUNDLED_REGIONS (8)
 #define TP_BUNDLED_BYTES (512 * TP_KIB)
 
-/* A region in fewer tiles of a table than this is not worth a kernel over them. */
+/* A region in fewer tiles of a table than this is not worth a kernel over them. Where regions are
+ * bundled, one in up to this many is not either. */
 #define TP_SCATTERED_SHARDS (4)
+#define TP_BUNDLED_SHARDS (64)
 
 /* An entry of a bundle is what one block of threads, or one core, moves at a time. In large plans
  * entries grow, since nothing moves while the table is written. */

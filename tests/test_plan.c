@@ -22,10 +22,18 @@ static int range_of(uintptr_t address)
     return (int)(address >> RANGE_BITS);
 }
 
+struct problem {
+    struct tp_item item;
+    struct tp_plan_request request;
+    int chunks;
+    struct tp_move *table; /* that all of the plan's tables share; or NULL to lend none */
+    struct tp_plan plan;
+};
+
 static int lend_ring(void *self, struct tp_ring_name name, int wanted,
                      struct tp_lent_chunk chunks[])
 {
-    const int lent = (int)tp_min(wanted, *(const int *)self);
+    const int lent = (int)tp_min(wanted, ((const struct problem *)self)->chunks);
     const int ring = (name.worker * TP_SIDES + (int)name.far_side) * TP_RING_KINDS + (int)name.kind;
     for (int c = 0; c < lent; c++)
         chunks[c] = (struct tp_lent_chunk){
@@ -33,19 +41,11 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
     return lent;
 }
 
-static struct tp_move *lend_no_table(void *self, int64_t entries)
+static struct tp_move *lend_table(void *self, int64_t entries)
 {
-    (void)self;
-    (void)entries;
-    return NULL;
+    assert_in_range(entries, 0, TP_MOST_ENTRIES);
+    return ((const struct problem *)self)->table;
 }
-
-struct problem {
-    struct tp_item item;
-    struct tp_plan_request request;
-    int chunks;
-    struct tp_plan plan;
-};
 
 static tp_status plan_problem(struct problem *p, tp_memory host_memory, int workers, bool fuse)
 {
@@ -55,7 +55,7 @@ static tp_status plan_problem(struct problem *p, tp_memory host_memory, int work
                                           .worker_count = workers,
                                           .fuse = fuse,
                                           .staffing = {.ring_chunks = 4},
-                                          .lender = {lend_ring, lend_no_table, &p->chunks}};
+                                          .lender = {lend_ring, lend_table, p}};
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
         p->item.transfer.src.data[d] = (void *)range_start(SRC_RANGE + d);
         p->item.transfer.dst.data[d] = (void *)range_start(DST_RANGE + d);
@@ -324,15 +324,20 @@ static void fused_plans_follow_devices_not_tiles(void **state)
     assert_int_equal(p.plan.count, 1);
 }
 
-static tp_status plan_pairing(struct problem *p, struct pairing pairing)
+static tp_status plan_with_table(struct problem *p, struct pairing pairing, struct tp_move *table)
 {
     const struct matrix matrices[] = {pairing_matrix(&pairing, SET), pairing_matrix(&pairing, GET)};
     const tp_transfer transfer = pairing_transfer(&pairing, SET, matrices);
-    *p = (struct problem){.chunks = 4};
+    *p = (struct problem){.chunks = 4, .table = table};
     tp_item_init(&p->item, &transfer);
     const tp_memory host =
         pairing.form[pairing.form[SET].memory == TP_MEMORY_DEVICE ? GET : SET].memory;
     return plan_problem(p, host, pairing_devices(&pairing), true);
+}
+
+static tp_status plan_pairing(struct problem *p, struct pairing pairing)
+{
+    return plan_with_table(p, pairing, NULL);
 }
 
 /* Each has 156 million tiles, and room is made for at most four times the plan's tasks. */
@@ -374,6 +379,54 @@ static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
         (struct form){TP_MEMORY_DEVICE, .storage = TP_TILE_TABLE, .tile = {8, 8}}, N, N, 8);
     const tp_transfer to_table = {N, N, 8, .src = tp_layout_host(NULL, N), .dst = table.layout};
     assert_fails(tp_transfer_check(&to_table), TP_ERROR_LIMIT, "more than 262144 tiles");
+}
+
+static struct form tiles_of(tp_memory memory, tp_storage storage, int64_t mb, int64_t nb)
+{
+    return (struct form){memory, .storage = storage, .tile = {mb, nb}};
+}
+
+/* Each of these is cut into a hundred regions or more. */
+static void small_regions_share_tasks(void **state)
+{
+    (void)state;
+    static struct tp_move table[TP_MOST_ENTRIES];
+    const struct {
+        struct pairing pairing;
+        int32_t most_tasks;
+    } cases[] = {
+        /* Within the host. */
+        {{256, 256, {{0}, tiles_of(TP_MEMORY_PAGEABLE, TP_TILE_TABLE, 16, 16)}}, 1},
+        {{1000,
+          1000,
+          {tiles_of(TP_MEMORY_PAGEABLE, TP_TILED, 47, 42),
+           tiles_of(TP_MEMORY_PAGEABLE, TP_TILED, 64, 64)}},
+         20},
+        /* Each region is in a few tiles of a table. */
+        {{6793,
+          1541,
+          {tiles_of(TP_MEMORY_DEVICE, TP_TILE_TABLE, 23, 232),
+           tiles_of(TP_MEMORY_DEVICE, TP_TILED, 161, 72)},
+          TP_TRANSPOSE,
+          .elem_size = 1},
+         4},
+        /* Few stretches repeat, but many are ragged. */
+        {{584,
+          92,
+          {tiles_of(TP_MEMORY_PAGEABLE, TP_TILED, 22, 27),
+           {TP_MEMORY_DEVICE, .cycle = {{57, 2}, {30, 2}}}},
+          TP_TRANSPOSE},
+         2 * 4},
+    };
+    for (size_t c = 0; c < COUNT(cases); c++) {
+        struct problem p;
+        assert_ok(plan_with_table(&p, cases[c].pairing, NULL));
+        assert_in_range(p.plan.pieces, 100, TP_MAX_TASKS);
+        tp_plan_release(&p.plan);
+        assert_ok(plan_with_table(&p, cases[c].pairing, table));
+        assert_in_range(p.plan.count, 1, cases[c].most_tasks);
+        tp_plan_release(&p.plan);
+    }
 }
 
 /* Host devices would do anything anywhere, so this looks at the plans. */
@@ -445,6 +498,7 @@ int main(void)
         cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
         cmocka_unit_test(fused_plans_follow_devices_not_tiles),
         cmocka_unit_test(huge_matrices_of_tiny_tiles_have_small_plans),
+        cmocka_unit_test(small_regions_share_tasks),
         cmocka_unit_test(engines_get_only_what_they_can_do),
         cmocka_unit_test(narrower_type_crosses_the_link_when_staged),
         cmocka_unit_test(too_many_tasks_are_refused),
