@@ -2,7 +2,6 @@
 
 #include "graphs/chain.h"
 #include "graphs/status.h"
-#include "graphs/triangle.h"
 #include "graphs/tuning.h"
 
 #include <stdlib.h>
@@ -87,13 +86,11 @@ bool tp_bundler_take(struct tp_bundler *bundler, const tp_transfer *transfer,
         size > TP_LEAST_ENTRY_BYTES || !request->lender.table(request->lender.self, 0) ||
         !tp_route_choose_for_table(route, region, transfer, request, bundler->rings))
         return false;
-    if (shards == 1)
-        return add_members(bundler, transfer, region, route);
 
     const int32_t earlier = bundler->count;
     for (int64_t s = 0; s < shards; s++) {
-        const struct tp_region shard = tp_region_shard(region, transfer, s);
-        if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE &&
+        struct tp_region shard;
+        if (tp_region_shard(region, transfer, s, &shard) &&
             !add_members(bundler, transfer, &shard, route)) {
             bundler->count = earlier;
             return false;
@@ -115,20 +112,12 @@ static int64_t room_for(const struct tp_member *member)
     return tp_ceil_div(bytes_of(member), TP_LINK_LINE) * TP_LINK_LINE;
 }
 
-/* StarPU gives each task to one worker, so the CPU's work is cut up even if it needs no slot. */
-static int64_t room_in_piece(const struct tp_route *route, const struct tp_plan_request *request)
-{
-    return tp_route_stays_on_host(route)
-               ? tp_clamp(request->bytes / TP_STAGED_PIECES, TP_LEAST_SLOT_BYTES, TP_CHUNK_BYTES)
-               : route->piece_elements;
-}
-
 /* How many of the members from `first` on go its way, and fit in one piece and one table. */
 static int32_t count_fitting(const struct tp_bundler *bundler, int32_t first,
                              const struct tp_route *route)
 {
     const int way = bundler->members[first].way;
-    int64_t room = room_in_piece(route, bundler->request);
+    int64_t room = route->piece_elements;
     int32_t count = 0;
     for (int32_t m = first; m < bundler->count && (count + 1) * route->hops <= TP_MOST_ENTRIES;
          m++) {

@@ -107,8 +107,8 @@ static tp_status add_piece(struct builder *builder, const struct flow *flow,
     if (entries)
         return add_chain(builder, flow, piece, entries);
     for (int64_t s = 0; s < shards; s++) {
-        const struct tp_region shard = tp_region_shard(piece, transfer, s);
-        if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE)
+        struct tp_region shard;
+        if (tp_region_shard(piece, transfer, s, &shard))
             TP_TRY(add_chain(builder, flow, &shard, NULL));
     }
     return TP_OK;
@@ -190,8 +190,8 @@ static tp_status add_flows(struct builder *builder, struct window window,
     TP_TRY(check_task_count(builder->shards += shards));
     allow_bundles(builder, &window, builder->shards >= TP_BUNDLED_REGIONS);
     for (int64_t s = 0; s < shards; s++) {
-        const struct tp_region shard = tp_region_shard(region, transfer, s);
-        if (tp_triangle_position(transfer->triangle, &shard) != TP_OUTSIDE)
+        struct tp_region shard;
+        if (tp_region_shard(region, transfer, s, &shard))
             TP_TRY(add_flow(builder, locate_flow(builder, window, &shard), &shard));
     }
     return TP_OK;
@@ -252,8 +252,7 @@ static tp_status add_region(struct builder *builder, struct window window,
 static bool has_many_regions(const tp_transfer *transfer, const struct tp_axis_cut *rows,
                              const struct tp_axis_cut *cols)
 {
-    /* One set of edges leaves a part three regions at most, and counting would delay small calls.
-     */
+    /* One set of edges leaves a part few regions, and counting them would delay small calls. */
     if (rows->edge_count + cols->edge_count < 2)
         return false;
     const int64_t many = TP_BUNDLED_REGIONS * tp_transfer_parts(transfer);

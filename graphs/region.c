@@ -16,19 +16,19 @@ int64_t tp_region_shards_along(const struct tp_region *region, const tp_transfer
     return 1;
 }
 
-struct tp_region tp_region_shard(const struct tp_region *region, const tp_transfer *transfer,
-                                 int64_t index)
+bool tp_region_shard(const struct tp_region *region, const tp_transfer *transfer, int64_t index,
+                     struct tp_region *shard)
 {
-    struct tp_region shard = *region;
+    *shard = *region;
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
         const int64_t shards = tp_region_shards_along(region, transfer, axis);
         if (shards == 1)
             continue;
-        shard.run[axis].start += index % shards * shard.run[axis].stride;
-        shard.run[axis].count = 1;
+        shard->run[axis].start += index % shards * shard->run[axis].stride;
+        shard->run[axis].count = 1;
         index /= shards;
     }
-    return shard;
+    return tp_triangle_position(transfer->triangle, shard) != TP_OUTSIDE;
 }
 
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side)

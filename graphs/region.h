@@ -53,8 +53,9 @@ static inline bool tp_region_is_scattered(const struct tp_region *region,
     return tp_region_shards(region, transfer) > 1;
 }
 
-struct tp_region tp_region_shard(const struct tp_region *region, const tp_transfer *transfer,
-                                 int64_t index);
+/* Returns false if that shard is outside the transfer's triangle. */
+bool tp_region_shard(const struct tp_region *region, const tp_transfer *transfer, int64_t index,
+                     struct tp_region *shard);
 
 int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side);
 

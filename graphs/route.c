@@ -348,18 +348,28 @@ static tp_status add_kernel_hop(const struct router *router)
     return TP_OK;
 }
 
+/* StarPU gives each task to one worker, so the CPU's work is cut up though it needs no slot. */
+static void add_host_table_hop(const struct router *router)
+{
+    add_host_hop(router);
+    router->route->piece_elements =
+        tp_clamp(router->request->bytes / TP_STAGED_PIECES, TP_LEAST_SLOT_BYTES, TP_CHUNK_BYTES) /
+        router->end[TP_SRC].view.size;
+}
+
 bool tp_route_choose_for_table(struct tp_route *route, const struct tp_region *region,
                                const tp_transfer *transfer, const struct tp_plan_request *request,
                                struct tp_rings *rings)
 {
+    const bool suits_kernel = route->reach[tp_other_side(route->far_side)] == TP_LOCAL &&
+                              route->reach[route->far_side] != TP_REMOTE;
+    if (!suits_kernel && !tp_route_stays_on_host(route))
+        return false;
     struct router router = start_route(route, region, transfer, request, rings);
-    if (tp_route_stays_on_host(route)) {
-        add_host_hop(&router);
+    if (!suits_kernel) {
+        add_host_table_hop(&router);
         return true;
     }
-    if (route->reach[tp_other_side(route->far_side)] != TP_LOCAL ||
-        route->reach[route->far_side] == TP_REMOTE)
-        return false;
     if (!router.staged)
         return add_kernel_hop(&router) == TP_OK;
     struct tp_ring *pinned = ring_of(&router, TP_RING_PINNED, false);

@@ -31,7 +31,7 @@ struct tp_route {
 
     int hops;
     struct tp_hop hop[TP_MAX_HOPS];
-    int64_t piece_elements; /* the most that its slots hold */
+    int64_t piece_elements; /* the most in a piece; no more than its slots hold */
     bool lacks_staging;
 };
 

@@ -1,7 +1,5 @@
 #include "graphs/scatter.h"
 
-#include "graphs/triangle.h"
-
 bool tp_scatter_is_possible(struct tp_route *route, const struct tp_region *region,
                             const tp_transfer *transfer, const struct tp_plan_request *request,
                             struct tp_rings *rings)
@@ -26,8 +24,8 @@ struct tp_move tp_scatter_move(const struct tp_region *piece, const tp_transfer 
     const int64_t *stride = passage->end[other].stride;
     int64_t count = 0;
     for (int64_t s = 0; s < shards; s++) {
-        const struct tp_region shard = tp_region_shard(piece, transfer, s);
-        if (tp_triangle_position(transfer->triangle, &shard) == TP_OUTSIDE)
+        struct tp_region shard;
+        if (!tp_region_shard(piece, transfer, s, &shard))
             continue;
         struct tp_passage own = *passage;
         own.end[side] = tp_region_view(&shard, transfer, side);
