@@ -1,6 +1,11 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(tilepipe VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Matrix transfers between host memory and GPUs, as task graphs")
+
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "tilepipe needs GCC 16, but ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_VERSION}. Name another in CC, and use a new build folder.")
+endif()
 
 include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
@@ -13,14 +18,14 @@ option(TILEPIPE_CUDA "Build for NVIDIA GPUs" ${CUDAToolkit_FOUND})
 option(TILEPIPE_TOOLS "Build the tilepipe command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPIPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPIPE_PRELOAD_ILP64 "Build libtilepipe_preload for a MAGMA with 64-bit integers" OFF)
-option(TILEPIPE_WERROR "Treat warnings as errors" OFF)
 set(TILEPIPE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 set(TILEPIPE_STARPU "" CACHE PATH "The prefix of the StarPU to use, if not the system's")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -40,7 +45,7 @@ if(TILEPIPE_CUDA)
       list(APPEND CMAKE_CUDA_ARCHITECTURES 60-real 70-real)
     endif()
   endif()
-  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_STANDARD 20) # the newest that nvcc knows
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
   enable_language(CUDA)
 endif()

@@ -8,12 +8,12 @@
 #include <simde/x86/avx2.h>
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 enum { LINE = 64, VECTOR = 32 };
 
 /* How far ahead memory is fetched. Hardware prefetchers stop at each page and at each gap. */
-#define PREFETCH_BYTES (2048)
+constexpr int64_t PREFETCH_BYTES = 2048;
 
 /* Hands a line from this core's cache to the shared one, where a device finds it much sooner. */
 #ifdef __CLDEMOTE__

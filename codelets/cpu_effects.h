@@ -11,7 +11,7 @@
 enum { BATCH_BYTES = 2048, REALS_IN_A_LINE = LINE / sizeof(double) };
 
 union batch {
-    _Alignas(LINE) double doubles[BATCH_BYTES / sizeof(double)];
+    alignas(LINE) double doubles[BATCH_BYTES / sizeof(double)];
     float floats[BATCH_BYTES / sizeof(float)];
 };
 

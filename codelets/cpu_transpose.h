@@ -95,7 +95,7 @@ static void transpose_in_cache(struct transpose t, int64_t width)
 static inline void transpose_around_cache(struct transpose t, int64_t width)
 {
     enum { RUN_BYTES = 512, GATHERED_BYTES = 40 * 1024 };
-    _Alignas(LINE) char gathered[GATHERED_BYTES];
+    alignas(LINE) char gathered[GATHERED_BYTES];
     const int64_t n = RUN_BYTES / width, m = GATHERED_BYTES / (RUN_BYTES + LINE) / 16 * 16;
     for (int64_t j = 0; j < t.n; j += n)
         for (int64_t i = 0; i < t.m; i += m) {

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#define TP_KIB INT64_C(1024)
-#define TP_MIB (1024 * TP_KIB)
+constexpr int64_t TP_KIB = 1024;
+constexpr int64_t TP_MIB = 1024 * TP_KIB;
 
 /* Of one set with respect to another. */
 enum tp_position { TP_OUTSIDE = 1, TP_INSIDE = 2, TP_ACROSS = TP_OUTSIDE | TP_INSIDE };

@@ -84,7 +84,7 @@ static tp_status repoint(const struct binder *binder, const tp_transfer *transfe
     const struct tp_footprint recorded = store.footprint;
     struct tp_footprint_search search =
         tp_footprints_search(binder->replaced, binder->replaced_count, recorded);
-    const struct tp_listed_footprint *old = NULL;
+    const struct tp_listed_footprint *old = nullptr;
     for (const struct tp_listed_footprint *near; (near = tp_footprints_next(&search));) {
         const enum tp_position position =
             position_in(&binder->bindings[near->owner], near,

@@ -155,12 +155,12 @@ static tp_status add_piece(const struct tp_bundler *bundler, struct tp_plan *pla
     struct tp_route route = located_route(member);
     tp_route_choose_for_table(&route, &member->region, member->transfer, bundler->request,
                               bundler->rings);
-    struct tp_chain chain = {0};
+    struct tp_chain chain = {};
     TP_TRY(tp_route_add_chain(&route, plan, &chain));
 
     const int32_t count =
         lender->table(lender->self, 0) ? count_fitting(bundler, first, &route) : 1;
-    struct tp_move *entries = count > 1 ? lender->table(lender->self, route.hops * count) : NULL;
+    struct tp_move *entries = count > 1 ? lender->table(lender->self, route.hops * count) : nullptr;
     if (!entries) {
         struct tp_move moves[TP_MAX_HOPS];
         place(member, &route, chain.slots, moves, 1);

@@ -120,5 +120,5 @@ const struct tp_listed_footprint *tp_footprints_next(struct tp_footprint_search 
         if (overlap(&candidate->footprint, &search->wanted))
             return candidate;
     }
-    return NULL;
+    return nullptr;
 }

@@ -4,7 +4,6 @@
 
 #include "graphs/arithmetic.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Runs of `width` bytes, `pitch` apart, from `start` up to `end`. A single run has pitch 0. */

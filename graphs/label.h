@@ -2,7 +2,6 @@
 #ifndef TP_GRAPHS_LABEL_H
 #define TP_GRAPHS_LABEL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum tp_task_kind {

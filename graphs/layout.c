@@ -19,7 +19,7 @@ static tp_layout on_grid(tp_cycle rows, tp_cycle cols, const int devices[], void
     tp_layout layout = {.rows = rows, .cols = cols};
     const int64_t parts = rows.parts > 0 ? (int64_t)rows.parts * cols.parts : 0;
     for (int p = 0; p < parts && p < TP_MAX_DEVICES; p++) {
-        layout.data[p] = dA ? dA[p] : NULL;
+        layout.data[p] = dA ? dA[p] : nullptr;
         layout.ld[p] = each_ld ? each_ld[p] : ld;
         layout.owner[p] = devices ? devices[p] : p;
     }
@@ -35,20 +35,20 @@ tp_layout tp_layout_cyclic(tp_cycle rows, tp_cycle cols, const int devices[], vo
 tp_layout tp_layout_col_cyclic(int count, const int devices[], void *const dA[], int64_t ldda,
                                int64_t nb)
 {
-    return on_grid(undivided, (tp_cycle){.block = nb, .parts = count}, devices, dA, NULL, ldda);
+    return on_grid(undivided, (tp_cycle){.block = nb, .parts = count}, devices, dA, nullptr, ldda);
 }
 
 tp_layout tp_layout_row_cyclic(int count, const int devices[], void *const dA[], int64_t ldda,
                                int64_t nb)
 {
-    return on_grid((tp_cycle){.block = nb, .parts = count}, undivided, devices, dA, NULL, ldda);
+    return on_grid((tp_cycle){.block = nb, .parts = count}, undivided, devices, dA, nullptr, ldda);
 }
 
 tp_layout tp_layout_tile_table(tp_cycle rows, tp_cycle cols, const int devices[],
                                void *const tiles[], int64_t table_rows, int64_t ld)
 {
     tp_layout layout =
-        tp_layout_tiled(on_grid(rows, cols, devices, NULL, NULL, ld), rows.block, cols.block);
+        tp_layout_tiled(on_grid(rows, cols, devices, nullptr, nullptr, ld), rows.block, cols.block);
     layout.storage = TP_TILE_TABLE;
     layout.table = tiles;
     layout.table_rows = table_rows;

@@ -6,7 +6,7 @@
 #include "graphs/tuning.h"
 
 /* Far beyond any address space, and small enough that a few offsets still add up in 64 bits. */
-#define TP_MOST_BYTES (INT64_C(1) << 58)
+constexpr int64_t TP_MOST_BYTES = INT64_C(1) << 58;
 
 /* tp_layout_device() as an initialiser, which builds it in place. One type describes both sides, so
  * it drops the const; a source is never written. */
@@ -146,7 +146,7 @@ static inline struct tp_interval tp_tiles_over(struct tp_interval indices, int64
 bool tp_part_is_used(const tp_transfer *transfer, enum tp_side side, int part);
 
 /* A bit for each device that holds a used part, and one for the host. The owners must be valid. */
-#define TP_HOST_BIT (UINT32_C(1) << TP_MAX_DEVICES)
+constexpr uint32_t TP_HOST_BIT = UINT32_C(1) << TP_MAX_DEVICES;
 uint32_t tp_side_owners(const tp_transfer *transfer, enum tp_side side);
 
 /* The part that holds an element. */

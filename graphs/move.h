@@ -6,8 +6,6 @@
 #include "graphs/arithmetic.h"
 #include "graphs/grid.h"
 
-#include <stdbool.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -87,7 +87,7 @@ static tp_status add_chain(struct builder *builder, const struct flow *flow,
         task->item = flow->window.item;
         task->tile = flow->window.tile;
     }
-    builder->plan->has_tables |= entries != NULL;
+    builder->plan->has_tables |= entries != nullptr;
     return TP_OK;
 }
 
@@ -98,18 +98,18 @@ static tp_status add_piece(struct builder *builder, const struct flow *flow,
     if (tp_triangle_position(transfer->triangle, piece) == TP_OUTSIDE)
         return TP_OK;
     if (!tp_region_is_scattered(piece, transfer))
-        return add_chain(builder, flow, piece, NULL);
+        return add_chain(builder, flow, piece, nullptr);
 
     const struct tp_lender *lender = &builder->request->lender;
     const int64_t shards = tp_region_shards(piece, transfer);
     struct tp_move *entries =
-        shards <= TP_MOST_ENTRIES ? lender->table(lender->self, shards) : NULL;
+        shards <= TP_MOST_ENTRIES ? lender->table(lender->self, shards) : nullptr;
     if (entries)
         return add_chain(builder, flow, piece, entries);
     for (int64_t s = 0; s < shards; s++) {
         struct tp_region shard;
         if (tp_region_shard(piece, transfer, s, &shard))
-            TP_TRY(add_chain(builder, flow, &shard, NULL));
+            TP_TRY(add_chain(builder, flow, &shard, nullptr));
     }
     return TP_OK;
 }

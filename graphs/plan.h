@@ -47,7 +47,7 @@ struct tp_worker {
 enum tp_ring_kind { TP_RING_PINNED, TP_RING_SCRATCH, TP_RING_KINDS };
 
 /* Staging memory is lent in chunks. */
-#define TP_CHUNK_BYTES (4 * TP_MIB)
+constexpr int64_t TP_CHUNK_BYTES = 4 * TP_MIB;
 enum { TP_RING_MAX_CHUNKS = 8, TP_RING_MAX_SLOTS = 16, TP_MOST_ENTRIES = 4096 };
 
 static inline tp_memory tp_ring_memory(enum tp_ring_kind kind)

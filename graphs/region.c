@@ -128,7 +128,7 @@ struct tp_move tp_region_move(const struct tp_region *region, const tp_transfer 
                            .width = from->size,
                            .hints = passage->hints,
                            .effects = effects & TP_ARITHMETIC,
-                           .overflow = effects & TP_NARROWS ? transfer->overflow : NULL};
+                           .overflow = effects & TP_NARROWS ? transfer->overflow : nullptr};
     for (int d = 0; d < TP_MOVE_DIMS; d++)
         move.dim[d] = (struct tp_dim){count_of(region, d), from->stride[d], to->stride[d], 0};
     if (effects & TP_MASKS && tp_triangle_position(transfer->triangle, region) != TP_INSIDE)

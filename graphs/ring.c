@@ -75,7 +75,7 @@ struct tp_ring *tp_rings_get(struct tp_rings *rings, const struct tp_plan_reques
         *opened |= 1U << name.worker;
         open_ring(ring, request, name, transfer, staged);
     }
-    return ring->slots > 0 && ring->slot_bytes >= tp_side_size(transfer, TP_SRC) ? ring : NULL;
+    return ring->slots > 0 && ring->slot_bytes >= tp_side_size(transfer, TP_SRC) ? ring : nullptr;
 }
 
 int tp_ring_take(struct tp_ring *ring)

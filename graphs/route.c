@@ -200,7 +200,7 @@ static tp_status add_device_hops(const struct router *router)
 
     struct tp_ring *scratch = !by_copy_engine && wants_scratch(router)
                                   ? ring_of(router, TP_RING_SCRATCH, needs_scratch)
-                                  : NULL;
+                                  : nullptr;
     if (scratch)
         add_hops_through(router, scratch);
     else if (needs_scratch)
@@ -326,7 +326,7 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
     }
     const bool is_pageable = router.staged;
     router.staged = is_pageable ? !driver_beats_lone_core(&router) : cores_convert_sooner(&router);
-    struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED, false) : NULL;
+    struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED, false) : nullptr;
     if (pinned)
         return add_staged_hops(&router, pinned, add_device_hops);
     router.staged = is_pageable;

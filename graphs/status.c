@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local struct tp_message message;
+static thread_local struct tp_message message;
 
 struct tp_message tp_message_keep(void)
 {

@@ -13,7 +13,7 @@ struct tp_message {
 /* A copy of this thread's latest message. */
 struct tp_message tp_message_keep(void);
 
-void tp_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] void tp_set_message(const char *format, ...);
 
 /* A macro, so that analysers see which status comes back. */
 #define tp_fail(status, ...) (tp_set_message(__VA_ARGS__), (tp_status)(status))

@@ -143,7 +143,7 @@ static bool copy_table(tp_transfer *transfer, enum tp_side side)
 {
     tp_layout *layout = tp_side_layout_to_edit(transfer, side);
     if (!has_table(transfer, side) || tp_transfer_is_empty(transfer)) {
-        layout->table = NULL;
+        layout->table = nullptr;
         return true;
     }
     const struct tp_table_window window = tp_table_window_of(transfer, side);
@@ -158,7 +158,7 @@ static bool copy_table(tp_transfer *transfer, enum tp_side side)
     layout->table_rows = rows;
     start_at(window.rows.first, &layout->rows, &layout->m, &layout->i);
     start_at(window.cols.first, &layout->cols, &layout->n, &layout->j);
-    return copy != NULL;
+    return copy != nullptr;
 }
 
 tp_status tp_tables_copy(tp_transfer *transfer)
@@ -167,7 +167,7 @@ tp_status tp_tables_copy(tp_transfer *transfer)
     if (has_src && has_dst)
         return TP_OK;
     tp_tables_free(transfer);
-    transfer->src.table = transfer->dst.table = NULL;
+    transfer->src.table = transfer->dst.table = nullptr;
     return tp_fail_memory("a table of tiles");
 }
 

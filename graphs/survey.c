@@ -82,7 +82,7 @@ static const struct tp_listed_footprint *find_clash(const tp_transfer *transfer,
             tp_footprints_share_bytes(&store->footprint, &write->footprint))
             return write;
     }
-    return NULL;
+    return nullptr;
 }
 
 static tp_status check_apart(const tp_transfer *transfer, struct tp_survey surveys[TP_SIDES])
@@ -112,8 +112,11 @@ tp_status tp_survey_transfer(struct tp_survey surveys[TP_SIDES], const tp_transf
     TP_TRY(tp_transfer_check(transfer));
     TP_TRY(tp_survey_side(&surveys[TP_SRC], transfer, TP_SRC, devices));
     tp_status status = tp_survey_side(&surveys[TP_DST], transfer, TP_DST, devices);
-    if (status == TP_OK && (status = check_apart(transfer, surveys)) != TP_OK)
-        tp_survey_release(&surveys[TP_DST]);
+    if (status == TP_OK) {
+        status = check_apart(transfer, surveys);
+        if (status != TP_OK)
+            tp_survey_release(&surveys[TP_DST]);
+    }
     if (status != TP_OK)
         tp_survey_release(&surveys[TP_SRC]);
     return status;

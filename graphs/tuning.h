@@ -6,120 +6,120 @@
 #include "graphs/arithmetic.h"
 
 /* The side of a tile when the caller names none. */
-#define TP_DEFAULT_NB (256)
+constexpr int64_t TP_DEFAULT_NB = 256;
 
 /* A copy engine spends time on each run of bytes however short it is, and a kernel takes 3 us
  * longer to start. Runs on separate host pages cost the engine some 8 ns each. */
-#define TP_SPARSE_PITCH_BYTES (4 * TP_KIB)
-#define TP_SPARSE_RUN_BYTES (1024)
-#define TP_SPARSE_RUNS (512)
+constexpr int64_t TP_SPARSE_PITCH_BYTES = 4 * TP_KIB;
+constexpr int64_t TP_SPARSE_RUN_BYTES = 1024;
+constexpr int TP_SPARSE_RUNS = 512;
 
 /* Runs close together cost it 2 ns. A kernel beats that only where it gets several in a line. */
-#define TP_DENSE_PITCH_BYTES (64)
-#define TP_DENSE_RUN_BYTES (128)
-#define TP_DENSE_RUNS (3000)
+constexpr int64_t TP_DENSE_PITCH_BYTES = 64;
+constexpr int64_t TP_DENSE_RUN_BYTES = 128;
+constexpr int TP_DENSE_RUNS = 3000;
 
 /* A copy that needs several calls passes over the same pages once in each. That costs little only
  * if the runs are this long, and each call moves this much. */
-#define TP_BYTES_PER_COPY_RUN (64 * TP_KIB)
-#define TP_BYTES_PER_COPY_CALL (4 * TP_MIB)
+constexpr int64_t TP_BYTES_PER_COPY_RUN = 64 * TP_KIB;
+constexpr int64_t TP_BYTES_PER_COPY_CALL = 4 * TP_MIB;
 
 /* About how many times as fast as the link a GPU moves bytes within its own memory. */
-#define TP_LOCAL_SPEEDUP (24)
+constexpr int TP_LOCAL_SPEEDUP = 24;
 
 /* Up to this much for each device, one kernel on mapped host memory beats a copy followed by a
  * kernel. It gets much further if the caller's columns start on lines of the link. */
-#define TP_MAPPED_KERNEL_BYTES (384 * TP_KIB)
-#define TP_ALIGNED_KERNEL_BYTES (4 * TP_MIB)
+constexpr int64_t TP_MAPPED_KERNEL_BYTES = 384 * TP_KIB;
+constexpr int64_t TP_ALIGNED_KERNEL_BYTES = 4 * TP_MIB;
 
 /* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
  * multiple of this. Otherwise it is as quick as one core. */
-#define TP_DRIVER_RUN_MULTIPLE (16)
+constexpr int TP_DRIVER_RUN_MULTIPLE = 16;
 
 /* With no staging threads, its copy beats ours either way if the runs are this long. */
-#define TP_DRIVER_RUN_BYTES (2 * TP_KIB)
+constexpr int64_t TP_DRIVER_RUN_BYTES = 2 * TP_KIB;
 
 /* Up to here, a core transposes as it stages in less time than a kernel takes to start. */
-#define TP_TRANSPOSING_PACK_BYTES (8 * TP_KIB)
-#define TP_TRANSPOSING_UNPACK_BYTES (4 * TP_KIB)
+constexpr int64_t TP_TRANSPOSING_PACK_BYTES = 8 * TP_KIB;
+constexpr int64_t TP_TRANSPOSING_UNPACK_BYTES = 4 * TP_KIB;
 
 /* Up to here, staging at once takes about as long as queueing host functions to do it later. */
-#define TP_STAGE_AT_ONCE_BYTES (4 * TP_MIB)
+constexpr int64_t TP_STAGE_AT_ONCE_BYTES = 4 * TP_MIB;
 
 /* A staged transfer is cut into about this many pieces, since the first and last overlap nothing.
  * Below the least size, a piece's calls cost more than the overlap gains; a transposed piece makes
  * twice as many. */
-#define TP_STAGED_PIECES (16)
-#define TP_LEAST_SLOT_BYTES (512 * TP_KIB)
+constexpr int TP_STAGED_PIECES = 16;
+constexpr int64_t TP_LEAST_SLOT_BYTES = 512 * TP_KIB;
 
 /* The link idles for 4 us between two copies, and a kernel takes little time beside a copy, so
  * pieces that need no staging are as large as a slot can be. */
-#define TP_MOST_SCRATCH_SLOT_BYTES (16 * TP_MIB)
+constexpr int64_t TP_MOST_SCRATCH_SLOT_BYTES = 16 * TP_MIB;
 
 /* From this many transfers in a plan on, or this many regions for each part of a layout, regions of
  * up to this size share one task: alone, each would cost a call and a gap on the link. */
-#define TP_BUNDLED_TRANSFERS (4)
-#define TP_BUNDLED_REGIONS (8)
-#define TP_BUNDLED_BYTES (512 * TP_KIB)
+constexpr int TP_BUNDLED_TRANSFERS = 4;
+constexpr int TP_BUNDLED_REGIONS = 8;
+constexpr int64_t TP_BUNDLED_BYTES = 512 * TP_KIB;
 
 /* A region in fewer tiles of a table than this is not worth a kernel over them. Where regions are
  * bundled, one in up to this many is not either. */
-#define TP_SCATTERED_SHARDS (4)
-#define TP_BUNDLED_SHARDS (64)
+constexpr int TP_SCATTERED_SHARDS = 4;
+constexpr int TP_BUNDLED_SHARDS = 64;
 
 /* An entry of a bundle is what one block of threads, or one core, moves at a time. In large plans
  * entries grow, since nothing moves while the table is written. */
-#define TP_ENTRIES (4096)
-#define TP_LEAST_ENTRY_BYTES (32 * TP_KIB)
-#define TP_MOST_ENTRY_BYTES (256 * TP_KIB)
+constexpr int TP_ENTRIES = 4096;
+constexpr int64_t TP_LEAST_ENTRY_BYTES = 32 * TP_KIB;
+constexpr int64_t TP_MOST_ENTRY_BYTES = 256 * TP_KIB;
 
 /* A triangle crosses the link in up to this many panels, of at least this size. Each has a block on
  * the diagonal, which goes more slowly, and costs two calls. */
-#define TP_STAIRS (16)
-#define TP_LEAST_STAIR_BYTES (4 * TP_MIB)
+constexpr int TP_STAIRS = 16;
+constexpr int64_t TP_LEAST_STAIR_BYTES = 4 * TP_MIB;
 
 /* Chunks in a ring of pinned slots. StarPU packs each slot on one worker, so it needs more slots in
  * flight. */
-#define TP_STREAM_RING_CHUNKS (4)
-#define TP_STARPU_RING_CHUNKS (8)
+constexpr int TP_STREAM_RING_CHUNKS = 4;
+constexpr int TP_STARPU_RING_CHUNKS = 8;
 
 /* From this size of transfer on, packing and unpacking write around the cache. */
-#define TP_BYPASS_BYTES (256 * TP_KIB)
+constexpr int64_t TP_BYPASS_BYTES = 256 * TP_KIB;
 
 /* Shorter runs have too few whole lines to gain from that. */
-#define TP_BYPASS_RUN_BYTES (512)
+constexpr int64_t TP_BYPASS_RUN_BYTES = 512;
 
 /* A transfer within the host goes around the cache once it has outgrown a core's own cache. */
-#define TP_HOST_BYPASS_BYTES (4 * TP_MIB)
+constexpr int64_t TP_HOST_BYPASS_BYTES = 4 * TP_MIB;
 
 /* From this size on the slots are reused, and cores hand them to the shared cache for the device.
  * That slows each core, so it pays only when there are enough to outrun the link. */
-#define TP_SHARE_SLOTS_BYTES (16 * TP_MIB)
-#define TP_LINK_THREADS (10)
+constexpr int64_t TP_SHARE_SLOTS_BYTES = 16 * TP_MIB;
+constexpr int TP_LINK_THREADS = 10;
 
 /* From this size on, that many cores also convert pinned memory, to halve its bytes on the link. */
-#define TP_CPU_CONVERSION_BYTES (32 * TP_MIB)
+constexpr int64_t TP_CPU_CONVERSION_BYTES = 32 * TP_MIB;
 
 /* What a staging thread claims at a time, and the least work that is worth waking one for. */
-#define TP_STRIP_BYTES (64 * TP_KIB)
-#define TP_WAKE_BYTES (256 * TP_KIB)
+constexpr int64_t TP_STRIP_BYTES = 64 * TP_KIB;
+constexpr int64_t TP_WAKE_BYTES = 256 * TP_KIB;
 
 /* In MAGMA's solvers, BLAS and OpenMP threads spin on every core, and waking ours among them can
  * cost milliseconds. Only a copy of this size repays that, or one in a solver whose columns are
  * this long. */
-#define TP_BUSY_STAGED_BYTES (8 * TP_MIB)
-#define TP_BUSY_STAGED_PITCH (32 * TP_KIB)
+constexpr int64_t TP_BUSY_STAGED_BYTES = 8 * TP_MIB;
+constexpr int TP_BUSY_STAGED_PITCH = 32 * TP_KIB;
 
 /* A solver's kernels fill the GPU too, so below that size only runs this short go by kernel. */
-#define TP_BUSY_RUN_BYTES (128)
+constexpr int64_t TP_BUSY_RUN_BYTES = 128;
 
 /* Threads that take longer than this to wake are waiting for cores. A transfer of up to this size
  * would be over before they were of use, so it is planned without them. */
-#define TP_LATE_WAKE_NS (400000)
-#define TP_UNHELPED_BYTES (32 * TP_MIB)
+constexpr int64_t TP_LATE_WAKE_NS = 400'000;
+constexpr int64_t TP_UNHELPED_BYTES = 32 * TP_MIB;
 
 /* How long a staging thread waits for the next piece before it sleeps: just over a slot's time on
  * the link. Any longer takes cores from the caller's BLAS. */
-#define TP_LINGER_NS (150000)
+constexpr int64_t TP_LINGER_NS = 150'000;
 
 #endif

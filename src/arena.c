@@ -41,7 +41,7 @@ tp_status tp_arena_drain(const struct tp_arena *arena)
 {
     for (const struct tp_chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
         if (chunk->busy_in)
-            TP_TRY(arena->driver->event_finish(chunk->drained, NULL));
+            TP_TRY(arena->driver->event_finish(chunk->drained, nullptr));
     return TP_OK;
 }
 
@@ -61,7 +61,7 @@ static bool add_chunk(struct tp_arena *arena, char *memory, bool starts_slab)
         return false;
     }
     chunk->memory = memory;
-    chunk->signals = arena->signals ? &arena->signals[arena->count] : NULL;
+    chunk->signals = arena->signals ? &arena->signals[arena->count] : nullptr;
     chunk->starts_slab = starts_slab;
     LL_APPEND(arena->chunks, chunk);
     arena->count++;
@@ -113,7 +113,7 @@ static int64_t grow(struct tp_arena *arena)
 static const tp_queue *user_of(struct tp_chunk *chunk)
 {
     if (chunk->busy_in && chunk->busy_in->progress.reached >= chunk->ticket)
-        chunk->busy_in = NULL;
+        chunk->busy_in = nullptr;
     return chunk->busy_in;
 }
 
@@ -136,7 +136,7 @@ static void notice_drained(const struct tp_arena *arena, const tp_queue *queue)
         bool drained = false;
         if (!chunk->lent && !is_free_for(chunk, queue) &&
             arena->driver->event_finish(chunk->drained, &drained) == TP_OK && drained)
-            chunk->busy_in = NULL;
+            chunk->busy_in = nullptr;
     }
 }
 
@@ -169,7 +169,7 @@ void tp_arena_lend(struct tp_arena *arena, const tp_queue *queue, int wanted, bo
         added = grow(arena);
     /* The queue's own chunks first: no other queue could use them yet. */
     take(arena, queue, granted, loan);
-    take(arena, NULL, granted, loan);
+    take(arena, nullptr, granted, loan);
     pthread_mutex_unlock(&arena->lock);
 }
 
@@ -178,10 +178,10 @@ void tp_arena_lend_idle(struct tp_arena *arena, struct tp_loan *loan)
     loan->arena = arena;
     loan->count = 0;
     pthread_mutex_lock(&arena->lock);
-    take(arena, NULL, 1, loan);
+    take(arena, nullptr, 1, loan);
     pthread_mutex_unlock(&arena->lock);
     if (loan->count == 0)
-        tp_arena_lend(arena, NULL, 1, false, loan);
+        tp_arena_lend(arena, nullptr, 1, false, loan);
 }
 
 void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct tp_loan *loan)
@@ -196,10 +196,10 @@ void tp_arena_lend_table(struct tp_arena *arena, const tp_queue *queue, struct t
         chunk->lent = true;
         loan->chunks[loan->count++] = chunk;
     } else {
-        notice_drained(arena, NULL);
-        const int64_t idle = count_free(arena, NULL);
+        notice_drained(arena, nullptr);
+        const int64_t idle = count_free(arena, nullptr);
         if (2 * (arena->count - idle) < arena->most_chunks && (idle > 0 || grow(arena) > 0))
-            take(arena, NULL, 1, loan);
+            take(arena, nullptr, 1, loan);
     }
     pthread_mutex_unlock(&arena->lock);
 }
@@ -219,8 +219,8 @@ void tp_loan_return(struct tp_loan *loan, const tp_queue *queue)
     const struct tp_driver *driver = loan->arena->driver;
     for (int c = 0; queue && c < loan->count; c++)
         if (driver->record(queue->stream, loan->chunks[c]->drained) != TP_OK) {
-            driver->stream_finish(queue->stream, NULL);
-            queue = NULL;
+            driver->stream_finish(queue->stream, nullptr);
+            queue = nullptr;
         }
     /* A wait for a borrowed handle may be one for another stream. */
     const uint64_t ticket = queue && queue->owns_stream ? queue->progress.issued + 1 : UINT64_MAX;

@@ -31,7 +31,7 @@ static tp_status bind_items(struct tp_batch *batch, const tp_transfer transfers[
         const tp_status status = tp_item_bind(&batch->items[t], &transfers[t], context);
         if (status != TP_OK)
             return blame(t, status);
-        batch->has_tiles |= batch->items[t].transfer.tiles != NULL;
+        batch->has_tiles |= batch->items[t].transfer.tiles != nullptr;
     }
     return TP_OK;
 }
@@ -123,7 +123,7 @@ void tp_batch_release(struct tp_batch *batch)
 {
     free(batch->items);
     free(batch->levels);
-    *batch = (struct tp_batch){0};
+    *batch = (struct tp_batch){};
 }
 
 /* A level that has too many tasks must be refused before another has run. */
@@ -149,7 +149,7 @@ tp_status tp_batch_submit(const struct tp_batch *batch, struct tp_job *job, tp_h
     if (batch->level_count > 1)
         TP_TRY(rehearse(batch, job, on_starpu ? TP_EXECUTOR_STARPU : TP_EXECUTOR_STREAM));
     for (int l = 0; l < batch->level_count; l++) {
-        tp_handle *wanted = l == batch->level_count - 1 ? handle : NULL;
+        tp_handle *wanted = l == batch->level_count - 1 ? handle : nullptr;
         tp_batch_assign(batch, l, job);
         const tp_status status = on_starpu ? tp_starpu_execute(job, false, wanted)
                                            : tp_stream_execute(job, TP_RETURN_AT_ONCE, wanted);

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <strings.h>
 
-#define DEFAULT_PINNED_MIB 128
-#define DEFAULT_SCRATCH_MIB 64
-#define MOST_MIB (1L << 20)
+constexpr long DEFAULT_PINNED_MIB = 128;
+constexpr long DEFAULT_SCRATCH_MIB = 64;
+constexpr long MOST_MIB = 1L << 20;
 
 static const char *const executor_names[] = {
     [TP_EXECUTOR_DEFAULT] = "default",
@@ -67,7 +67,7 @@ static bool accept_number(const char **text, long least, long most, long *number
 static const char *variable(const char *name)
 {
     const char *text = getenv(name);
-    return text && *skip_space(text) ? text : NULL;
+    return text && *skip_space(text) ? text : nullptr;
 }
 
 static tp_status read_number(const char *name, long least, long most, long *number)
@@ -190,8 +190,8 @@ tp_status tp_settings_read(struct tp_settings *settings, const tp_config *config
         .threads = config->threads > 0 ? config->threads : default_threads(),
         .fuse = config->fuse,
         .shuffle = config->shuffle,
-        .limit =
-            {[TP_RING_PINNED] = config->pinned_limit, [TP_RING_SCRATCH] = config->scratch_limit},
+        .limit = {[TP_RING_PINNED] = config->pinned_limit,
+                  [TP_RING_SCRATCH] = config->scratch_limit},
     };
     TP_TRY(parse_devices(config->devices, settings));
     if (settings->executor == TP_EXECUTOR_DEFAULT)

@@ -80,7 +80,7 @@ tp_status tp_context_create(const tp_config *config, tp_context **context)
 {
     if (!context)
         return tp_fail_null("the place for the context");
-    *context = NULL;
+    *context = nullptr;
     struct tp_settings settings;
     TP_TRY(tp_check_not_forked());
     TP_TRY(tp_settings_read(&settings, config));
@@ -92,7 +92,7 @@ tp_status tp_context_create(const tp_config *config, tp_context **context)
     made->settings = settings;
     made->driver = settings.driver;
     made->references = 1;
-    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->lock, nullptr);
     for (int d = 0; d < settings.devices; d++)
         made->gpu_of[d] = find_or_add_gpu(made, settings.gpu_of[d]);
     tp_pool_init(&made->pool, settings.threads, cpus_for_staging(made));
@@ -179,7 +179,7 @@ tp_status tp_context_acquire(tp_context **context)
         return TP_OK;
     }
     lock_default();
-    const tp_status status = default_context ? TP_OK : tp_context_create(NULL, &default_context);
+    const tp_status status = default_context ? TP_OK : tp_context_create(nullptr, &default_context);
     if (status == TP_OK) {
         default_context->references++;
         *context = default_context;
@@ -205,7 +205,7 @@ void tp_finalize(void)
         return;
     lock_default();
     tp_context *context = default_context;
-    default_context = NULL;
+    default_context = nullptr;
     unlock_default();
     tp_context_destroy(context);
     tp_starpu_retire();
@@ -235,10 +235,10 @@ static tp_status warm_up_gpu(const tp_context *context, struct tp_gpu *gpu)
     TP_TRY(tp_context_prepare(context, gpu));
     for (int kind = 0; kind < TP_RING_KINDS; kind++) {
         struct tp_loan loan;
-        tp_arena_lend(&gpu->arena[kind], NULL,
+        tp_arena_lend(&gpu->arena[kind], nullptr,
                       tp_staffing_of(&context->settings, context->settings.executor).ring_chunks,
                       false, &loan);
-        tp_loan_return(&loan, NULL);
+        tp_loan_return(&loan, nullptr);
     }
     return TP_OK;
 }

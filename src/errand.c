@@ -35,7 +35,7 @@ void tp_errands_expect(void)
 void tp_errands_finish(void)
 {
     pthread_mutex_lock(&lock);
-    struct tp_errand *errand = is_exiting ? NULL : atomic_exchange(&waiting, NULL);
+    struct tp_errand *errand = is_exiting ? nullptr : atomic_exchange(&waiting, nullptr);
     for (struct tp_errand *next; errand; errand = next) {
         next = errand->next;
         errand->run(errand);
@@ -55,6 +55,6 @@ void tp_errand_send(struct tp_errand *errand)
     while (!atomic_compare_exchange_weak(&waiting, &errand->next, errand))
         continue;
     pthread_t thread;
-    if (tp_thread_start(&thread, "tp-errand", run_errands, NULL) == TP_OK)
+    if (tp_thread_start(&thread, "tp-errand", run_errands, nullptr) == TP_OK)
         pthread_detach(thread);
 }

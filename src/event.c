@@ -5,7 +5,7 @@ tp_status tp_event_create(tp_context *context, int device, bool timed, tp_event 
 {
     if (!event)
         return tp_fail_null("the place for the event");
-    *event = NULL;
+    *event = nullptr;
     TP_TRY(tp_context_acquire_device(&context, device));
     return tp_context_release(
         context, context->driver->event_create(context->gpu_of[device]->ordinal, timed, event));
@@ -25,7 +25,7 @@ tp_status tp_event_wait(tp_context *context, tp_event *event)
     if (!event)
         return tp_fail_null("the event");
     TP_TRY(tp_context_acquire(&context));
-    return tp_context_release(context, context->driver->event_finish(event, NULL));
+    return tp_context_release(context, context->driver->event_finish(event, nullptr));
 }
 
 tp_status tp_queue_record(tp_queue *queue, tp_event *event)

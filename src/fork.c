@@ -13,7 +13,7 @@ static void after_fork_in_child(void)
 
 static void watch_for_forks(void)
 {
-    pthread_atfork(NULL, NULL, after_fork_in_child);
+    pthread_atfork(nullptr, nullptr, after_fork_in_child);
 }
 
 void tp_fork_count_uses(int change)

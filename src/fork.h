@@ -6,8 +6,6 @@
 
 #include "graphs/status.h"
 
-#include <stdbool.h>
-
 /* Adds to the number of contexts that exist, or are being made or ended. */
 void tp_fork_count_uses(int change);
 

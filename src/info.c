@@ -2,7 +2,7 @@
 #include "src/context.h"
 
 /* Several devices may share a GPU, so the driver's current GPU does not name one of them. */
-static _Thread_local int selected_device;
+static thread_local int selected_device;
 
 tp_status tp_context_describe(tp_context *context, tp_context_info *info)
 {

@@ -51,9 +51,9 @@ static tp_status add_queues(struct tp_job *job, tp_queue *const queues[], int co
 tp_status tp_job_open(struct tp_job *job, tp_queue *const queues[], int count)
 {
     job->context = queues[0]->context;
-    job->stock = NULL;
+    job->stock = nullptr;
     job->is_off_streams = false;
-    job->marks = (struct tp_tile_marks){0};
+    job->marks = (struct tp_tile_marks){};
     job->request.fuse = job->context->settings.fuse;
     job->request.may_stage_pinned = job->request.may_block = false;
     return add_queues(job, queues, count);
@@ -91,9 +91,9 @@ static const struct tp_loan *borrow_ring(struct tp_job *job, struct tp_ring_name
     const tp_queue *queue = job->queues[name.worker];
     if (tp_job_is_captured(job))
         return ensure_stock(job) == TP_OK ? tp_stock_ring(job->stock, queue->device, name, wanted)
-                                          : NULL;
+                                          : nullptr;
     struct tp_loan *loan = add_loan(job, name.worker);
-    tp_arena_lend(arena_of(queue, name.kind), job->is_off_streams ? NULL : queue, wanted,
+    tp_arena_lend(arena_of(queue, name.kind), job->is_off_streams ? nullptr : queue, wanted,
                   name.is_vital, loan);
     job->loan_count -= loan->count == 0; /* a ring that got nothing may ask again */
     return loan;
@@ -103,13 +103,13 @@ static struct tp_chunk *borrow_table(struct tp_job *job)
 {
     const tp_queue *hub = job->queues[0];
     if (tp_job_is_captured(job))
-        return ensure_stock(job) == TP_OK ? tp_stock_table(job->stock, hub->device) : NULL;
+        return ensure_stock(job) == TP_OK ? tp_stock_table(job->stock, hub->device) : nullptr;
     if (job->tables == TP_JOB_TABLES)
-        return NULL;
+        return nullptr;
     struct tp_loan *loan = add_loan(job, 0);
-    tp_arena_lend_table(arena_of(hub, TP_RING_PINNED), job->is_off_streams ? NULL : hub, loan);
+    tp_arena_lend_table(arena_of(hub, TP_RING_PINNED), job->is_off_streams ? nullptr : hub, loan);
     job->tables = loan->count > 0 ? job->tables + 1 : TP_JOB_TABLES;
-    return loan->count > 0 ? loan->chunks[0] : NULL;
+    return loan->count > 0 ? loan->chunks[0] : nullptr;
 }
 
 static int lend_ring(void *self, struct tp_ring_name name, int wanted,
@@ -137,7 +137,7 @@ static struct tp_move *lend_table(void *self, int64_t entries)
     if (!holds(job->table, entries))
         job->table = borrow_table(job);
     if (!holds(job->table, entries))
-        return NULL;
+        return nullptr;
     struct tp_move *table = (struct tp_move *)(void *)job->table->memory + job->table->entries;
     job->table->entries += (int32_t)entries;
     return table;
@@ -159,7 +159,7 @@ static tp_status keep_tiles(struct tp_job *job)
 tp_status tp_job_plan(struct tp_job *job, struct tp_staffing staffing)
 {
     job->loan_count = job->tables = 0;
-    job->table = NULL;
+    job->table = nullptr;
     job->request.staffing = staffing;
     job->request.lender = (struct tp_lender){lend_ring, lend_table, job};
     TP_TRY(tp_plan_build(&job->plan, &job->request));
@@ -183,7 +183,8 @@ tp_status tp_job_await_loans(const struct tp_job *job)
 void tp_job_release(struct tp_job *job, bool in_flight)
 {
     for (int l = 0; l < job->loan_count; l++)
-        tp_loan_return(&job->loans[l].loan, in_flight ? job->queues[job->loans[l].worker] : NULL);
+        tp_loan_return(&job->loans[l].loan,
+                       in_flight ? job->queues[job->loans[l].worker] : nullptr);
     tp_plan_release(&job->plan);
 }
 
@@ -191,7 +192,7 @@ tp_status tp_job_abandon(const struct tp_job *job, tp_status status)
 {
     for (int q = 0; !tp_job_is_captured(job) && q < job->queue_count; q++) {
         tp_queue_settle(job->queues[q]);
-        job->context->driver->stream_finish(job->queues[q]->stream, NULL);
+        job->context->driver->stream_finish(job->queues[q]->stream, nullptr);
     }
     return status;
 }

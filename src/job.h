@@ -28,7 +28,7 @@ struct tp_job {
     struct tp_job_loan {
         struct tp_loan loan;
         int worker;
-    } loans[TP_RING_KINDS * TP_SIDES * TP_MAX_DEVICES + TP_JOB_TABLES];
+    } loans[TP_MAX_DEVICES * TP_RING_KINDS * TP_SIDES + TP_JOB_TABLES];
 };
 
 tp_status tp_job_check_queues(tp_queue *const queues[], int count);
@@ -80,7 +80,7 @@ static inline tp_queue *tp_job_queue_of(const struct tp_job *job, int device)
     for (int w = 0; w < job->request.worker_count; w++)
         if (job->queues[w]->device == device)
             return job->queues[w];
-    return NULL;
+    return nullptr;
 }
 
 /* The tiles of a task that has a tile. */
@@ -94,7 +94,7 @@ static inline tp_event *tp_job_gate(const struct tp_job *job, const struct tp_ta
 {
     return task->tile != TP_NONE && task->after[TP_EDGE_DATA] == TP_NONE
                ? tp_tiles_gate(tp_job_tiles(job, task), task->tile)
-               : NULL;
+               : nullptr;
 }
 
 #endif

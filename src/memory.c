@@ -5,7 +5,7 @@ static tp_status allocate(tp_context *context, int device, tp_memory memory, siz
 {
     if (!pointer)
         return tp_fail_null("the place for the pointer");
-    *pointer = NULL;
+    *pointer = nullptr;
     if (bytes == 0)
         return tp_fail(TP_ERROR_ARGUMENT, "cannot allocate 0 bytes");
     TP_TRY(tp_context_acquire_device(&context, device));

@@ -18,7 +18,7 @@
 enum { RUN_COST_BYTES = 64, TRANSPOSE_BREADTH = 64 };
 
 /* Waking a thread takes microseconds, so the caller wakes only so many, and they wake the rest. */
-#define TP_FIRST_WAKES (4)
+constexpr int TP_FIRST_WAKES = 4;
 
 static int64_t cost_of_run(const struct tp_move *move)
 {
@@ -34,7 +34,7 @@ bool tp_pool_is_worth_waking(const struct tp_move *move)
 
 static void wake_sleepers(struct tp_pool *pool, int count)
 {
-    syscall(SYS_futex, &pool->alarms, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+    syscall(SYS_futex, &pool->alarms, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
 }
 
 static void move_in_range(const struct tp_move *move, struct tp_label label)
@@ -54,7 +54,7 @@ static bool move_strip(struct tp_pool *pool, bool is_pool_thread)
     const int64_t strip = job ? job->claimed++ : 0;
     if (job && job->claimed == job->strips) {
         DL_DELETE(pool->jobs, job);
-        pool->has_jobs = pool->jobs != NULL;
+        pool->has_jobs = pool->jobs != nullptr;
     }
     const bool is_alone = !is_pool_thread && !pool->thread_came_last;
     pool->thread_came_last = is_pool_thread;
@@ -101,7 +101,7 @@ static void sleep_until_woken(struct tp_pool *pool)
     pool->sleepers++;
     pool->waking = false;
     if (!pool->has_jobs && !pool->stopping)
-        syscall(SYS_futex, &pool->alarms, FUTEX_WAIT_PRIVATE, alarms, NULL, NULL, 0);
+        syscall(SYS_futex, &pool->alarms, FUTEX_WAIT_PRIVATE, alarms, nullptr, nullptr, 0);
     if (pool->waking)
         pool->was_late = is_late(pool);
     if (--pool->sleepers > 0 && pool->alarms != alarms)
@@ -114,11 +114,11 @@ static void *work(void *argument)
     struct tp_pool *pool = argument;
     sched_setaffinity(0, sizeof pool->cpus, &pool->cpus);
     /* Such a thread wakes without taking a core from one of the caller's. */
-    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){});
     while (!pool->stopping)
         if (!move_strip(pool, true) && !linger(pool))
             sleep_until_woken(pool);
-    return NULL;
+    return nullptr;
 }
 
 static void start_threads(struct tp_pool *pool)
@@ -182,6 +182,7 @@ void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_lab
     }
     struct tp_pool_job job;
     tp_pool_post(pool, &job, move, label, true);
+    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a finished job has left the list */
     tp_pool_finish(pool, &job);
 }
 
@@ -198,6 +199,6 @@ void tp_pool_destroy(struct tp_pool *pool)
     pool->alarms++;
     wake_sleepers(pool, INT_MAX);
     for (int t = 0; t < pool->running; t++)
-        pthread_join(pool->threads[t], NULL);
+        pthread_join(pool->threads[t], nullptr);
     pthread_spin_destroy(&pool->lock);
 }

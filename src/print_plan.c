@@ -37,7 +37,7 @@ tp_status tp_transfer_print_plan(const tp_transfer *transfer, const tp_config *c
     TP_TRY(tp_transfer_check(transfer));
     struct tp_item item;
     tp_item_init(&item, transfer);
-    TP_TRY(tp_tiles_bind(&item, NULL));
+    TP_TRY(tp_tiles_bind(&item, nullptr));
     struct tp_plan_request request = {
         .items = &item, .item_count = 1, .bytes = tp_item_bytes(&item)};
     TP_TRY(imagine_machine(&request, &item, host_memory));

@@ -247,7 +247,7 @@ static tp_status finish(tp_handle handle, bool *done)
 
 tp_status tp_handle_wait(tp_handle handle)
 {
-    return finish(handle, NULL);
+    return finish(handle, nullptr);
 }
 
 tp_status tp_handle_test(tp_handle handle, bool *done)

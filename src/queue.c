@@ -15,9 +15,12 @@ static tp_queue *reuse_or_allocate(void)
         closed_queues = queue->next_closed;
     pthread_mutex_unlock(&closed_lock);
 
-    if (!queue && (queue = calloc(1, sizeof *queue))) {
+    if (queue)
+        return queue;
+    queue = calloc(1, sizeof *queue);
+    if (queue) {
         tp_progress_init(&queue->progress);
-        pthread_mutex_init(&queue->issue_lock, NULL);
+        pthread_mutex_init(&queue->issue_lock, nullptr);
     }
     return queue;
 }
@@ -33,7 +36,7 @@ static tp_status finish_for_good(tp_queue *queue)
     if (!queue->owns_stream && tp_progress_is_idle(&queue->progress))
         return TP_OK;
     if (tp_queue_check_waitable(queue) != TP_ERROR_CAPTURE)
-        return queue->context->driver->stream_finish(queue->stream, NULL);
+        return queue->context->driver->stream_finish(queue->stream, nullptr);
     /* An event from before the capture can still be waited for. */
     disown_chunks(queue);
     return tp_handle_wait((tp_handle){.queue = queue, .ticket = queue->progress.issued});
@@ -91,7 +94,7 @@ static tp_status open_queue(tp_context *context, int device, struct CUstream_st 
 
 tp_status tp_queue_open_private(tp_context *context, int device, tp_queue **queue)
 {
-    return open_queue(context, device, NULL, TP_STREAM_INDEPENDENT, queue);
+    return open_queue(context, device, nullptr, TP_STREAM_INDEPENDENT, queue);
 }
 
 static tp_status open_for_caller(tp_context *context, int device, struct CUstream_st *borrowed,
@@ -99,7 +102,7 @@ static tp_status open_for_caller(tp_context *context, int device, struct CUstrea
 {
     if (!queue)
         return tp_fail_null("the place for the queue");
-    *queue = NULL;
+    *queue = nullptr;
     TP_TRY(tp_context_acquire_device(&context, device));
     const tp_status status = open_queue(context, device, borrowed, kind, queue);
     return status == TP_OK ? TP_OK : tp_context_release(context, status);
@@ -107,7 +110,7 @@ static tp_status open_for_caller(tp_context *context, int device, struct CUstrea
 
 tp_status tp_queue_create(tp_context *context, int device, tp_queue **queue)
 {
-    return open_for_caller(context, device, NULL, TP_STREAM_BLOCKING, queue);
+    return open_for_caller(context, device, nullptr, TP_STREAM_BLOCKING, queue);
 }
 
 tp_status tp_queue_wrap(tp_context *context, int device, struct CUstream_st *stream,
@@ -120,14 +123,15 @@ tp_status tp_queue_default(tp_context *context, int device, tp_queue **queue)
 {
     if (!queue)
         return tp_fail_null("the place for the queue");
-    *queue = NULL;
+    *queue = nullptr;
     TP_TRY(tp_context_acquire_device(&context, device));
     tp_status status = TP_OK;
     pthread_mutex_lock(&context->lock);
     *queue = context->default_queues[device];
-    if (!*queue &&
-        (status = open_queue(context, device, NULL, TP_STREAM_DEFAULT, queue)) == TP_OK) {
-        (*queue)->is_default = true;
+    if (!*queue) {
+        status = open_queue(context, device, nullptr, TP_STREAM_DEFAULT, queue);
+        if (status == TP_OK)
+            (*queue)->is_default = true;
         context->default_queues[device] = *queue;
     }
     pthread_mutex_unlock(&context->lock);
@@ -165,7 +169,7 @@ tp_status tp_queue_follow(tp_queue *queue)
 {
     const uint64_t reported = tp_progress_reported(&queue->progress),
                    ticket = queue->progress.deferred;
-    tp_progress_settle(&queue->progress, ticket, NULL);
+    tp_progress_settle(&queue->progress, ticket, nullptr);
     return tp_progress_report(&queue->progress, reported, ticket);
 }
 
@@ -179,7 +183,7 @@ static tp_status drain(tp_queue *queue)
     TP_TRY(tp_queue_check_waitable(queue));
     const uint64_t reported = tp_progress_reported(&queue->progress);
     const uint64_t ticket = tp_progress_latest(&queue->progress);
-    tp_progress_settle(&queue->progress, ticket, NULL);
+    tp_progress_settle(&queue->progress, ticket, nullptr);
     TP_TRY(tp_queue_finish_stream(queue));
     tp_progress_reach(&queue->progress, ticket);
     return tp_progress_report(&queue->progress, reported, ticket);
@@ -216,7 +220,7 @@ int tp_queue_device(const tp_queue *queue)
 
 struct CUstream_st *tp_queue_stream(const tp_queue *queue)
 {
-    return queue && !queue->context->driver->is_host ? queue->stream.handle : NULL;
+    return queue && !queue->context->driver->is_host ? queue->stream.handle : nullptr;
 }
 
 tp_executor tp_queue_executor(const tp_queue *queue)

@@ -32,7 +32,7 @@ struct tp_queue {
 /* Waits for the queue's transfers on StarPU, after which its stream holds all of its work. */
 static inline void tp_queue_settle(tp_queue *queue)
 {
-    tp_progress_settle(&queue->progress, UINT64_MAX, NULL);
+    tp_progress_settle(&queue->progress, UINT64_MAX, nullptr);
 }
 
 /* The same for work that must follow them. Reports one that failed, whose destination that work

@@ -1,9 +1,8 @@
 /* NVTX comes with the CUDA toolkit. */
 #include "src/range.h"
 
-void tp_range_open(struct tp_label label)
+void tp_range_open(struct tp_label)
 {
-    (void)label;
 }
 
 void tp_range_close(void)

@@ -15,7 +15,7 @@ static atomic_bool any_is_open; /* spares other transfers the lock */
 static uint64_t this_thread(void)
 {
     static _Atomic uint64_t threads;
-    static _Thread_local uint64_t number;
+    static thread_local uint64_t number;
     if (number == 0)
         number = ++threads;
     return number;
@@ -48,10 +48,10 @@ bool tp_recorder_close(struct tp_recorder *recorder)
     struct tp_recorder **link = &open_recorders;
     while (*link && *link != recorder)
         link = &(*link)->next;
-    const bool was_open = *link != NULL;
+    const bool was_open = *link != nullptr;
     if (was_open)
         *link = recorder->next;
-    any_is_open = open_recorders != NULL;
+    any_is_open = open_recorders != nullptr;
     pthread_mutex_unlock(&lock);
     return was_open;
 }
@@ -59,7 +59,7 @@ bool tp_recorder_close(struct tp_recorder *recorder)
 bool tp_recorder_is_open(const tp_context *context)
 {
     pthread_mutex_lock(&lock);
-    const bool is_open = find_own(context) != NULL;
+    const bool is_open = find_own(context) != nullptr;
     pthread_mutex_unlock(&lock);
     return is_open;
 }
@@ -99,8 +99,8 @@ tp_status tp_report_refusal(tp_status status, tp_handle *handle, const struct tp
 
 void tp_recording_spoil(const char *cause)
 {
-    tp_report_refusal(tp_fail(TP_ERROR_ARGUMENT, "%s", cause ? cause : "no cause was given"), NULL,
-                      NULL);
+    tp_report_refusal(tp_fail(TP_ERROR_ARGUMENT, "%s", cause ? cause : "no cause was given"),
+                      nullptr, nullptr);
 }
 
 static void note_device(struct tp_device_list *list, int device)
@@ -138,7 +138,7 @@ static tp_status note(struct tp_recorder *recorder, const tp_transfer transfers[
     for (int q = 0; q < count; q++)
         note_device(&recorder->list, queues[q]->device);
     for (int t = 0; t < transfer_count; t++)
-        TP_TRY(note_transfer(recorder, transfers ? &transfers[t] : NULL));
+        TP_TRY(note_transfer(recorder, transfers ? &transfers[t] : nullptr));
     return TP_OK;
 }
 
@@ -152,8 +152,8 @@ bool tp_recorder_takes(const tp_transfer transfers[], int transfer_count, tp_que
     if (recorder) {
         *status = note(recorder, transfers, transfer_count, queues, count);
         if (handle)
-            *handle = (tp_handle){0};
+            *handle = (tp_handle){};
     }
     pthread_mutex_unlock(&lock);
-    return recorder != NULL;
+    return recorder != nullptr;
 }

@@ -16,7 +16,7 @@ tp_status tp_recording_begin(tp_context *context, tp_recording **recording)
 {
     if (!recording)
         return tp_fail_null("the place for the recording");
-    *recording = NULL;
+    *recording = nullptr;
     TP_TRY(tp_context_acquire(&context));
     tp_recording *made = calloc(1, sizeof *made);
     const tp_status status =
@@ -25,7 +25,7 @@ tp_status tp_recording_begin(tp_context *context, tp_recording **recording)
         free(made);
         return tp_context_release(context, status);
     }
-    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->lock, nullptr);
     *recording = made;
     return TP_OK;
 }
@@ -141,7 +141,7 @@ tp_status tp_recording_launch(tp_recording *recording, tp_queue *const queues[],
     tp_status status = lock_usable(recording);
     if (status == TP_OK)
         status = unlock(recording, launch(recording, queues, count, handle));
-    return tp_report_refusal(status, handle, recording ? &recording->noted : NULL);
+    return tp_report_refusal(status, handle, recording ? &recording->noted : nullptr);
 }
 
 /* What a recording becomes. After the swap it is what the recording was. */
@@ -164,7 +164,7 @@ static tp_status rebind(tp_recording *recording, const tp_binding bindings[], in
     TP_TRY(tp_batch_make(&draft->batch, draft->transfers, draft->count, noted->context));
 
     tp_replay_destroy(recording->replay);
-    recording->replay = NULL;
+    recording->replay = nullptr;
     const struct draft old = {noted->transfers, noted->count, recording->batch};
     noted->transfers = draft->transfers;
     noted->capacity = draft->count;

@@ -29,7 +29,7 @@ static struct tp_move *lend_table(void *self, int64_t entries)
     const int64_t chunks = (int64_t)machine->settings->limit[TP_RING_PINNED] / TP_CHUNK_BYTES;
     machine->entries += entries;
     if (machine->entries >= tp_min((chunks + 1) / 2, TP_JOB_TABLES) * TP_CHUNK_ENTRIES)
-        return NULL;
+        return nullptr;
     if (!machine->table)
         machine->table = malloc(TP_MOST_ENTRIES * sizeof *machine->table);
     return machine->table;

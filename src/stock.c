@@ -34,7 +34,7 @@ tp_status tp_stock_create(tp_context *context, struct tp_stock **stock)
 static void give_back(struct tp_loan *loan)
 {
     if (loan->count > 0)
-        tp_loan_return(loan, NULL);
+        tp_loan_return(loan, nullptr);
 }
 
 void tp_stock_destroy(struct tp_stock *stock)
@@ -87,9 +87,9 @@ tp_status tp_stock_create_in_capture(tp_context *context, struct tp_stream strea
 
 static void top_up(struct tp_loan *loan, struct tp_arena *arena, int wanted, bool is_vital)
 {
-    struct tp_loan more = {0};
+    struct tp_loan more = {};
     if (loan->count < wanted)
-        tp_arena_lend(arena, NULL, wanted - loan->count, is_vital && loan->count == 0, &more);
+        tp_arena_lend(arena, nullptr, wanted - loan->count, is_vital && loan->count == 0, &more);
     loan->arena = arena;
     for (int c = 0; c < more.count; c++)
         loan->chunks[loan->count++] = more.chunks[c];
@@ -127,7 +127,7 @@ struct tp_chunk *tp_stock_table(struct tp_stock *stock, int device)
     if (tables->count == 0 || !tp_chunk_has_room(tables->chunks[tables->count - 1]))
         top_up(tables, &stock->context->gpu_of[device]->graph_arena[TP_RING_PINNED],
                (int)tp_min(tables->count + 1, TP_RING_MAX_CHUNKS), false);
-    return tables->count > 0 ? tables->chunks[tables->count - 1] : NULL;
+    return tables->count > 0 ? tables->chunks[tables->count - 1] : nullptr;
 }
 
 tp_status tp_stock_keep_tiles(struct tp_stock *stock, tp_tiles *tiles)

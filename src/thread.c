@@ -14,8 +14,8 @@ tp_status tp_thread_start(pthread_t *thread, const char *name, void *(*run)(void
     sigdelset(&asynchronous, SIGSEGV);
     sigdelset(&asynchronous, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &asynchronous, &before);
-    const int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int error = pthread_create(thread, nullptr, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (error)
         return tp_fail(TP_ERROR_MEMORY, "cannot start a thread: %s", strerror(error));
     pthread_setname_np(*thread, name);

@@ -60,7 +60,7 @@ static tp_status fill(tp_tiles *tiles, const tp_tiling *tiling)
         return TP_OK;
     tiles->marks = calloc(mark_index(tiles, count, 0, REAL), sizeof(tp_event *));
     tiles->devices = calloc(count, sizeof *tiles->devices);
-    tiles->gates = tiling->gates ? calloc(count, sizeof(tp_event *)) : NULL;
+    tiles->gates = tiling->gates ? calloc(count, sizeof(tp_event *)) : nullptr;
     if (!tiles->marks || !tiles->devices || (tiling->gates && !tiles->gates))
         return tp_fail_memory("tiles");
     if (tiling->gates)
@@ -84,7 +84,7 @@ tp_status tp_tiles_create(tp_context *context, const tp_tiling *tiling, tp_tiles
 {
     if (!tiles)
         return tp_fail_null("the place for the tiles");
-    *tiles = NULL;
+    *tiles = nullptr;
     if (!tiling)
         return tp_fail_null("the tiling");
     TP_TRY(tp_context_acquire(&context));
@@ -131,7 +131,7 @@ tp_status tp_tiles_bind(struct tp_item *item, const tp_context *context)
 
 tp_event *tp_tiles_gate(const tp_tiles *tiles, int32_t tile)
 {
-    return tiles->gates ? tiles->gates[tile] : NULL;
+    return tiles->gates ? tiles->gates[tile] : nullptr;
 }
 
 static tp_status find_or_make_mark(struct tp_tile_share share, enum mark_kind kind, int gpu,
@@ -276,7 +276,7 @@ static tp_status finish(tp_tiles *tiles, int64_t i, int64_t j, bool *done)
 
 tp_status tp_tiles_wait(tp_tiles *tiles, int64_t i, int64_t j)
 {
-    return finish(tiles, i, j, NULL);
+    return finish(tiles, i, j, nullptr);
 }
 
 tp_status tp_tiles_test(tp_tiles *tiles, int64_t i, int64_t j, bool *done)

@@ -37,7 +37,7 @@ static cpu_set_t those_within(hwloc_obj_t part, const cpu_set_t *cpus)
 int tp_topology_cores(const cpu_set_t *cpus)
 {
     int cores = 0;
-    for (hwloc_obj_t core = NULL;
+    for (hwloc_obj_t core = nullptr;
          the_machine() && (core = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_CORE, core));) {
         const cpu_set_t within = those_within(core, cpus);
         cores += CPU_COUNT(&within) > 0;
@@ -49,6 +49,6 @@ cpu_set_t tp_topology_near(int node, const cpu_set_t *cpus)
 {
     hwloc_obj_t found = node >= 0 && the_machine()
                             ? hwloc_get_numanode_obj_by_os_index(machine, (unsigned)node)
-                            : NULL;
+                            : nullptr;
     return found ? those_within(found, cpus) : *cpus;
 }

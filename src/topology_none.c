@@ -5,8 +5,7 @@ int tp_topology_cores(const cpu_set_t *cpus)
     return CPU_COUNT(cpus);
 }
 
-cpu_set_t tp_topology_near(int node, const cpu_set_t *cpus)
+cpu_set_t tp_topology_near(int, const cpu_set_t *cpus)
 {
-    (void)node;
     return *cpus;
 }

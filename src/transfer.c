@@ -21,7 +21,7 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
     if (tp_job_is_captured(&job) && when == TP_RETURN_DONE)
         return tp_fail(TP_ERROR_CAPTURE, "a blocking transfer cannot wait for a stream that is "
                                          "being captured; use an asynchronous one");
-    if (tp_job_suits_starpu(&job, transfer->tiles != NULL) &&
+    if (tp_job_suits_starpu(&job, transfer->tiles != nullptr) &&
         (when == TP_RETURN_AT_ONCE || (when == TP_RETURN_DONE && tp_starpu_can_be_waited_for())))
         return tp_starpu_execute(&job, when == TP_RETURN_DONE, handle);
     return tp_stream_execute(&job, when, handle);
@@ -34,13 +34,13 @@ static tp_status run(const tp_transfer *transfer, tp_queue *const queues[], int 
     if (!transfer)
         return tp_fail_null("the transfer");
     if (!tp_transfer_reports_overflow(transfer) || tp_recorder_is_open(context))
-        return start(transfer, queues, count, TP_RETURN_DONE, NULL);
+        return start(transfer, queues, count, TP_RETURN_DONE, nullptr);
 
     struct tp_spare_flag *flag;
     TP_TRY(tp_spares_borrow_flag(context, queues[0]->stream.gpu, &flag));
     tp_transfer flagged = *transfer;
     flagged.overflow = &flag->value;
-    const tp_status status = start(&flagged, queues, count, TP_RETURN_DONE, NULL);
+    const tp_status status = start(&flagged, queues, count, TP_RETURN_DONE, nullptr);
     if (flag->value)
         *transfer->overflow = 1;
     tp_spares_return_flag(context, flag);
@@ -48,14 +48,15 @@ static tp_status run(const tp_transfer *transfer, tp_queue *const queues[], int 
 }
 
 /* Each entry point checks its queues, does `call` if they are sound, and reports the outcome. */
-#define RETURN_CHECKED(call, handle)                              \
-    const tp_status checked = tp_job_check_queues(queues, count); \
-    return tp_report_refusal(                                     \
-        checked == TP_OK ? tp_context_conclude(queues[0]->context, call) : checked, handle, NULL)
+#define RETURN_CHECKED(call, handle)                                                          \
+    const tp_status checked = tp_job_check_queues(queues, count);                             \
+    return tp_report_refusal(checked == TP_OK ? tp_context_conclude(queues[0]->context, call) \
+                                              : checked,                                      \
+                             handle, nullptr)
 
 tp_status tp_transfer_run(const tp_transfer *transfer, tp_queue *const queues[], int count)
 {
-    RETURN_CHECKED(run(transfer, queues, count), NULL);
+    RETURN_CHECKED(run(transfer, queues, count), nullptr);
 }
 
 tp_status tp_transfer_submit(const tp_transfer *transfer, tp_queue *const queues[], int count,

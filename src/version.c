@@ -8,6 +8,6 @@ tp_versions tp_version(void)
                          .starpu = TP_STARPU_VERSION,
                          .starpu_has_cuda = TP_STARPU_HAS_CUDA,
                          .starpu_has_fxt = TP_STARPU_HAS_FXT,
-                         .cuda = tp_cuda_driver ? tp_cuda_driver->version : NULL,
+                         .cuda = tp_cuda_driver ? tp_cuda_driver->version : nullptr,
                          .cpu = tp_cpu_instruction_set()};
 }

@@ -39,25 +39,25 @@ static bool drops(void)
 
 static void *counted(void *memory)
 {
-    held += memory != NULL;
+    held += memory != nullptr;
     return memory;
 }
 
 WRAP(void *, malloc, size_t bytes)
 {
-    return fails() ? NULL : counted(real_malloc(bytes));
+    return fails() ? nullptr : counted(real_malloc(bytes));
 }
 
 WRAP(void *, calloc, size_t count, size_t size)
 {
-    return fails() ? NULL : counted(real_calloc(count, size));
+    return fails() ? nullptr : counted(real_calloc(count, size));
 }
 
 WRAP(void *, realloc, void *old, size_t bytes)
 {
     if (fails())
-        return NULL;
-    held += old == NULL;
+        return nullptr;
+    held += old == nullptr;
     return real_realloc(old, bytes);
 }
 
@@ -70,7 +70,7 @@ WRAP(int, posix_memalign, void **memory, size_t alignment, size_t bytes)
 
 WRAP(void, free, void *memory)
 {
-    held -= memory != NULL;
+    held -= memory != nullptr;
     real_free(memory);
 }
 
@@ -231,7 +231,7 @@ static tp_status capture_end(struct tp_stream stream, struct tp_graph **graph)
 {
     if (graph && !fails())
         return made(real->capture_end(stream, graph));
-    const tp_status status = real->capture_end(stream, NULL);
+    const tp_status status = real->capture_end(stream, nullptr);
     return graph ? injected(TP_ERROR_MEMORY) : status;
 }
 

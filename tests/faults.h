@@ -4,7 +4,6 @@
 #ifndef TESTS_FAULTS_H
 #define TESTS_FAULTS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum fault {

@@ -15,7 +15,7 @@ git -C origin add .
 git -C origin -c user.name=test -c user.email=test@localhost commit -qm tilepipe
 
 cat >CMakeLists.txt <<END
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C)
 include(FetchContent)
 FetchContent_Declare(tilepipe GIT_REPOSITORY "file://$scratch/origin" GIT_TAG main)

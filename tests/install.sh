@@ -21,7 +21,7 @@ libdir=$scratch/$(dirname "$PKG_CONFIG_PATH")
 read -ra native <<<"$(pkg-config --cflags --libs tilepipe)"
 read -ra magma <<<"$(pkg-config --cflags --libs tilepipe-magma)"
 strict=(-Wall -Wextra -Werror "-Wl,-rpath,$libdir")
-cc -std=c11 -pedantic "${strict[@]}" "$examples/upload.c" "${native[@]}" -o upload
+cc -std=c23 -pedantic "${strict[@]}" "$examples/upload.c" "${native[@]}" -o upload
 cc -std=c11 "${strict[@]}" "$examples/magma_program.c" "${magma[@]}" -o magma_c
 c++ -std=c++11 "${strict[@]}" -x c++ "$examples/magma_program.c" -x none "${magma[@]}" -o magma_cxx
 
@@ -41,11 +41,11 @@ if pkg-config --exists tilepipe-magma1; then
     compile_alone tilepipe-magma1 prefix/include/tilepipe/magma1/*.h
     read -ra magma1 <<<"$(pkg-config --cflags --libs tilepipe-magma1)"
     cc -std=c11 "${strict[@]}" "$examples/magma1_program.c" "${magma1[@]}" -o magma1
-    c++ -std=c++17 "${strict[@]}" "$examples/batched_gemm.cpp" "${magma[@]}" -o members
+    c++ -std=c++23 "${strict[@]}" "$examples/batched_gemm.cpp" "${magma[@]}" -o members
 fi
 
 cat >CMakeLists.txt <<END
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C)
 find_package(tilepipe REQUIRED)
 add_executable(upload "$examples/upload.c")

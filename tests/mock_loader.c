@@ -6,7 +6,7 @@
 
 int main(int argc, char *argv[])
 {
-    int (*run)(const char *scenario) = NULL;
+    int (*run)(const char *scenario) = nullptr;
     int status = 0;
     for (int a = 1; a < argc && status == 0; a++) {
         if (argv[a][0] != '/' && run) {
@@ -14,7 +14,7 @@ int main(int argc, char *argv[])
             continue;
         }
         void *library = dlopen(argv[a], RTLD_NOW | RTLD_LOCAL);
-        void *address = library ? dlsym(library, "mock_run") : NULL;
+        void *address = library ? dlsym(library, "mock_run") : nullptr;
         if (!address) {
             fprintf(stderr, "mock_loader: %s\n", dlerror());
             return 2;

@@ -1,7 +1,6 @@
 /* Enough of a MAGMA for libtilepipe_preload to find, with scenarios that call its transfers as its
  * solvers would. It is built with both widths of integer, for CUDA and for host memory. Its own
  * copies say when they run. */
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +21,7 @@ typedef MOCK_INTEGER integer;
 
 typedef struct queue {
     struct CUstream_st *stream;
-} * queue;
+} *queue;
 
 #define SITE const char *func, const char *file, int line
 #define ARRAYS const void *src, integer ldsrc, void *dst, integer lddst
@@ -65,9 +64,8 @@ void magma_version(integer *major, integer *minor, integer *micro)
     *micro = 0;
 }
 
-integer magma_queue_get_device(queue q)
+integer magma_queue_get_device(queue)
 {
-    (void)q;
     return 0;
 }
 
@@ -88,9 +86,8 @@ static void raw_copy(void *dst, const void *src, size_t bytes)
            memmove(dst, src, bytes));
 }
 
-void magma_getmatrix_internal(SIZES, integer size, ARRAYS, queue q, SITE)
+void magma_getmatrix_internal(SIZES, integer size, ARRAYS, queue, SITE)
 {
-    (void)q;
     printf("mock: own copy of %lld x %lld, from %s at %s:%d\n", (long long)m, (long long)n, func,
            file, line);
     for (integer j = 0; j < n; j++)
@@ -158,9 +155,9 @@ static bool copies_are_exact(void)
         matrices[c + 2](M, N, 12, parts[1], M, parts[0], LD, queues[0], HERE);
         matrices[c + 1](M, N, 12, parts[0], LD, back, LD, queues[0], HERE);
         exact &= is_exact(PLAIN, M, 12);
-        vectors[c](N, 8, host, LD, parts[1], 1, NULL, HERE);
-        vectors[c + 2](N, 8, parts[1], 1, parts[0], LD, NULL, HERE);
-        vectors[c + 1](N, 8, parts[0], LD, back, LD, NULL, HERE);
+        vectors[c](N, 8, host, LD, parts[1], 1, nullptr, HERE);
+        vectors[c + 2](N, 8, parts[1], 1, parts[0], LD, nullptr, HERE);
+        vectors[c + 1](N, 8, parts[0], LD, back, LD, nullptr, HERE);
         exact &= is_exact(PLAIN, 1, 8);
     }
     return exact;
@@ -174,11 +171,11 @@ static bool blocked_routines_are_exact(void)
     bool exact = true;
     for (int set = 0, get = 1; set < 8; set += 2, get += 2) {
         const size_t size = (size_t[]){4, 8, 8, 16}[set / 2];
-        turn[set](M, N, NB, host, LD, parts[0], LD, NULL, M, queues);
-        turn[get](M, N, NB, parts[0], LD, back, LD, NULL, M, queues);
+        turn[set](M, N, NB, host, LD, parts[0], LD, nullptr, M, queues);
+        turn[get](M, N, NB, parts[0], LD, back, LD, nullptr, M, queues);
         exact &= is_exact(TRANSPOSED, M, size);
-        turn_and_deal[set](2, M, N, NB, host, LD, (void *)parts, LD, NULL, M, queues);
-        turn_and_deal[get](2, M, N, NB, (void *)parts, LD, back, LD, NULL, M, queues);
+        turn_and_deal[set](2, M, N, NB, host, LD, (void *)parts, LD, nullptr, M, queues);
+        turn_and_deal[get](2, M, N, NB, (void *)parts, LD, back, LD, nullptr, M, queues);
         exact &= is_exact(TRANSPOSED_MGPU, M, size);
         for (int axis = 0; axis < 2; axis++) {
             deal[axis][set](2, M, N, NB, host, LD, (void *)parts, LD, queues);
@@ -216,12 +213,12 @@ static bool child_and_parent_go_on(void)
 static bool streams_may_come_and_go(void)
 {
     enum { AT_ONCE = 100 };
-    struct queue many[N] = {{NULL}};
+    struct queue many[N] = {{nullptr}};
     for (int j = 0; j < N; j++) {
         queue own[2] = {&many[j], &many[j]};
         ON_GPU(cudaStreamCreate(&many[j].stream), 0);
         magmablas_dsetmatrix_transpose(M, 1, NB, &host[j * LD * 8], LD, (double *)parts[0] + j, LD,
-                                       NULL, M, own);
+                                       nullptr, M, own);
         for (int done = j == AT_ONCE ? 0 : j; j >= AT_ONCE && done <= j; done++)
             ON_GPU(cudaStreamDestroy(many[done].stream), 0);
     }

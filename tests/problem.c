@@ -53,5 +53,5 @@ tp_status plan_with_table(struct problem *p, struct pairing pairing, struct tp_m
 
 tp_status plan_pairing(struct problem *p, struct pairing pairing)
 {
-    return plan_with_table(p, pairing, NULL);
+    return plan_with_table(p, pairing, nullptr);
 }

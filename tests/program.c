@@ -54,9 +54,9 @@ void program_draw(struct program *program, uint64_t seed, int count, int64_t sid
         void **matrix = (void **)&program->matrices[m];
         program->expected[m] = malloc(bytes);
         if (owner_of(m) != TP_HOST)
-            assert_ok(tp_device_alloc(NULL, owner_of(m), bytes, matrix));
+            assert_ok(tp_device_alloc(nullptr, owner_of(m), bytes, matrix));
         else if (is_pinned(m))
-            assert_ok(tp_pinned_alloc(NULL, bytes, matrix));
+            assert_ok(tp_pinned_alloc(nullptr, bytes, matrix));
         else
             *matrix = malloc(bytes);
     }
@@ -71,9 +71,9 @@ void program_close(struct program *program)
     for (int m = 0; m < MATRICES; m++) {
         free(program->expected[m]);
         if (owner_of(m) != TP_HOST)
-            assert_ok(tp_device_free(NULL, program->matrices[m]));
+            assert_ok(tp_device_free(nullptr, program->matrices[m]));
         else if (is_pinned(m))
-            assert_ok(tp_pinned_free(NULL, program->matrices[m]));
+            assert_ok(tp_pinned_free(nullptr, program->matrices[m]));
         else
             free(program->matrices[m]);
     }
@@ -126,7 +126,7 @@ void program_check(const struct program *program)
 tp_recording *program_record(const struct program *program)
 {
     tp_recording *recording;
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     for (int t = 0; t < program->count; t++)
         assert_ok(tp_transfer_run(&program->transfers[t], program->queues, PROGRAM_DEVICES));
     assert_ok(tp_recording_end(recording));

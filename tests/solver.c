@@ -6,7 +6,7 @@ static bool is_running;
 
 void start_solver(const char *policy, int cpus)
 {
-    stop_solver(NULL);
+    stop_solver(nullptr);
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     conf.precedence_over_environment_variables = 1;
@@ -90,7 +90,7 @@ void submit_solver_task(starpu_data_handle_t handle, enum starpu_data_access_mod
     task->cl = &codelet;
     task->cl_arg = call;
     task->cl_arg_free = 1;
-    task->nbuffers = handle != NULL;
+    task->nbuffers = handle != nullptr;
     task->handles[0] = handle;
     task->modes[0] = mode;
     assert_int_equal(starpu_task_submit(task), 0);
@@ -103,8 +103,7 @@ bool is_soon_set(const atomic_bool *flag)
     return *flag;
 }
 
-void set_flag(void *buffers[], void *flag)
+void set_flag(void *[], void *flag)
 {
-    (void)buffers;
     *(atomic_bool *)flag = true;
 }

@@ -18,26 +18,25 @@ void choose_backend(int argc, char *argv[])
         cmocka_set_test_filter(argv[2]);
     setenv("TILEPIPE_DEVICES", on_gpu ? "cuda:0,0,0,0,0" : "host:5", 1);
     tp_context_info info;
-    if (tp_context_describe(NULL, &info) == TP_ERROR_NO_DEVICE) {
+    if (tp_context_describe(nullptr, &info) == TP_ERROR_NO_DEVICE) {
         printf("skipped: %s\n", tp_error_message());
         exit(EXIT_SKIP);
     }
     tp_finalize();
 }
 
-int close_devices(void **state)
+int close_devices(void **)
 {
-    (void)state;
     if (api.library)
         magma_api_close(&api);
-    api.library = NULL;
+    api.library = nullptr;
     tp_finalize();
     return 0;
 }
 
 void use_executor(tp_executor executor, bool fuse)
 {
-    close_devices(NULL);
+    close_devices(nullptr);
     setenv("TILEPIPE_EXECUTOR", tp_executor_name(executor), 1);
     setenv("TILEPIPE_FUSE", fuse ? "1" : "0", 1);
     assert_true(magma_api_open(&api));
@@ -51,7 +50,7 @@ tp_queue *queue_of(int device, int which)
 tp_context_info context_info(void)
 {
     tp_context_info info;
-    assert_ok(tp_context_describe(NULL, &info));
+    assert_ok(tp_context_describe(nullptr, &info));
     return info;
 }
 
@@ -118,7 +117,7 @@ tp_recording *record_trial(const struct trial *trial, enum direction direction)
     tp_queue *queues[DEVICES];
     tp_recording *recording;
     all_queues(queues);
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     assert_ok(tp_transfer_run(&transfer, queues, trial->shape.devices));
     assert_ok(tp_recording_end(recording));
     return recording;
@@ -182,7 +181,7 @@ static void *help(void *argument)
 {
     struct helper *helper = argument;
     helper->succeeded = helper->work(helper->number);
-    return NULL;
+    return nullptr;
 }
 
 void assert_on_threads(int count, bool (*work)(int number))
@@ -191,19 +190,16 @@ void assert_on_threads(int count, bool (*work)(int number))
     assert_in_range(count, 1, COUNT(helpers));
     for (int h = 0; h < count; h++) {
         helpers[h] = (struct helper){.work = work, .number = h};
-        assert_int_equal(pthread_create(&helpers[h].thread, NULL, help, &helpers[h]), 0);
+        assert_int_equal(pthread_create(&helpers[h].thread, nullptr, help, &helpers[h]), 0);
     }
     for (int h = 0; h < count; h++)
-        pthread_join(helpers[h].thread, NULL);
+        pthread_join(helpers[h].thread, nullptr);
     for (int h = 0; h < count; h++)
         assert_true(helpers[h].succeeded);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)about;
-    (void)type;
-    (void)place;
     return remove(path);
 }
 
@@ -218,9 +214,8 @@ static int real_stderr;
 void capture_stderr(void)
 {
     stderr_file = tmpfile();
-    assert_non_null(stderr_file);
     real_stderr = dup(STDERR_FILENO);
-    dup2(fileno(stderr_file), STDERR_FILENO);
+    assert_true(stderr_file && real_stderr >= 0 && dup2(fileno(stderr_file), STDERR_FILENO) >= 0);
 }
 
 const char *captured_stderr(void)
@@ -228,7 +223,7 @@ const char *captured_stderr(void)
     static char text[4096];
     dup2(real_stderr, STDERR_FILENO);
     close(real_stderr);
-    rewind(stderr_file);
+    assert_int_equal(fseek(stderr_file, 0, SEEK_SET), 0);
     text[fread(text, 1, sizeof text - 1, stderr_file)] = '\0';
     fclose(stderr_file);
     return text;

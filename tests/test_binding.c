@@ -13,9 +13,8 @@ static tp_binding device_binding(const struct trial *from, const struct trial *t
     return (tp_binding){get.m, get.n, get.elem_size, get.src, trial_transfer(to, GET).src};
 }
 
-static void rebinding_leaves_the_old_buffers_alone(void **state)
+static void rebinding_leaves_the_old_buffers_alone(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int way = 0; way < 4; way++) {
         const enum direction direction = (enum direction)(way & 1);
@@ -42,9 +41,8 @@ static void rebinding_leaves_the_old_buffers_alone(void **state)
     }
 }
 
-static void rebinding_swaps_buffers(void **state)
+static void rebinding_swaps_buffers(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct program program;
     program_draw(&program, 0, 50, 80, 30);
@@ -64,9 +62,8 @@ static void rebinding_swaps_buffers(void **state)
     program_close(&program);
 }
 
-static void binding_another_shape_changes_nothing(void **state)
+static void binding_another_shape_changes_nothing(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial old, other, small;
     open_trial(&old, (struct shape){MATRIX, .m = 900, .n = 800, .lda = 901}, SET);
@@ -86,14 +83,14 @@ static void binding_another_shape_changes_nothing(void **state)
     assert_fails(tp_recording_bind(recording, bad, 2), TP_ERROR_ARGUMENT, "two bindings");
     bad[0].to.owner[0] = 1;
     assert_fails(tp_recording_bind(recording, bad, 1), TP_ERROR_ARGUMENT, "devices differ");
-    assert_fails(tp_recording_bind(recording, NULL, 1), TP_ERROR_ARGUMENT, "no binding");
+    assert_fails(tp_recording_bind(recording, nullptr, 1), TP_ERROR_ARGUMENT, "no binding");
     if (!on_gpu) { /* there, the next allocation may continue a short one */
         /* Any shorter, and it might also be refused for running into the source. */
         const size_t one_short = (size_t)(old.shape.ldda * old.shape.n * old.shape.elem_size) - 1;
         bad[0] = good;
-        assert_ok(tp_device_alloc(NULL, 0, one_short, &bad[0].to.data[0]));
+        assert_ok(tp_device_alloc(nullptr, 0, one_short, &bad[0].to.data[0]));
         assert_fails(tp_recording_bind(recording, bad, 1), TP_ERROR_ARGUMENT, "past the end");
-        assert_ok(tp_device_free(NULL, bad[0].to.data[0]));
+        assert_ok(tp_device_free(nullptr, bad[0].to.data[0]));
     }
 
     tp_queue *queue = queue_of(0, 0);
@@ -105,16 +102,15 @@ static void binding_another_shape_changes_nothing(void **state)
     trial_close(&small);
 }
 
-static void binding_tells_a_diagonal_from_the_rows_above_it(void **state)
+static void binding_tells_a_diagonal_from_the_rows_above_it(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     enum { LD = 16, HALF = LD / 2 };
-    double A[LD][LD] = {{0}}, B[LD][LD] = {{0}}, ones[HALF] = {1, 1, 1, 1, 1, 1, 1, 1};
+    double A[LD][LD] = {}, B[LD][LD] = {}, ones[HALF] = {1, 1, 1, 1, 1, 1, 1, 1};
     tp_queue *queue = queue_of(0, 0);
     tp_transfer vector = {1, HALF, sizeof(double), .src = tp_layout_host(ones, 1)};
     tp_recording *recording;
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     for (int row = 0; row < LD; row += HALF) {
         vector.dst = tp_layout_host(&A[0][row], LD + 1);
         assert_ok(tp_transfer_run(&vector, &queue, 1));
@@ -130,9 +126,8 @@ static void binding_tells_a_diagonal_from_the_rows_above_it(void **state)
     tp_recording_destroy(recording);
 }
 
-static void binding_tells_two_corners_of_a_tile_apart(void **state)
+static void binding_tells_two_corners_of_a_tile_apart(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     double old[64], new[64], corners[2];
     for (int e = 0; e < 64; e++)
@@ -140,7 +135,7 @@ static void binding_tells_two_corners_of_a_tile_apart(void **state)
     const tp_layout in_old = tp_layout_tiled(tp_layout_host(old, 8), 8, 8);
     tp_queue *queue = queue_of(0, 0);
     tp_recording *recording;
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     for (int c = 0; c < 2; c++) {
         const tp_transfer read = {1, 1, sizeof(double),
                                   .src = tp_layout_sub(in_old, 8, 8, 4 * c, 4 * c),
@@ -166,5 +161,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(binding_tells_a_diagonal_from_the_rows_above_it),
         DEVICE_TEST(binding_another_shape_changes_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

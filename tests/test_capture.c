@@ -58,9 +58,8 @@ static void capture_and_replay(struct shape shape, enum direction direction)
 }
 
 /* Comes first, so that its first transfer is the process's. */
-static void transfers_land_in_the_capture(void **state)
+static void transfers_land_in_the_capture(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         capture_and_replay((struct shape){MATRIX, TP_MEMORY_PINNED, .m = 64, .n = 64}, GET);
@@ -77,9 +76,8 @@ static void transfers_land_in_the_capture(void **state)
 }
 
 /* They share the graph's staging memory, and write the same values to one destination. */
-static void two_instantiations_run_at_once(void **state)
+static void two_instantiations_run_at_once(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     for (int way = 0; way < 4; way++) {
         const enum direction direction = (enum direction)(way & 1);
@@ -91,7 +89,7 @@ static void two_instantiations_run_at_once(void **state)
         cudaGraph_t graph;
         cudaGraphExec_t executables[2];
         begin_capture(&queue, 1);
-        assert_ok(tp_transfer_submit(&transfer, &queue, 1, NULL));
+        assert_ok(tp_transfer_submit(&transfer, &queue, 1, nullptr));
         assert_cuda(cudaStreamEndCapture(stream_of(0), &graph));
         assert_cuda(cudaGraphInstantiate(&executables[0], graph, 0));
         executables[1] = instantiate(graph);
@@ -108,9 +106,8 @@ static void two_instantiations_run_at_once(void **state)
     }
 }
 
-static void blocking_calls_leave_the_capture_valid(void **state)
+static void blocking_calls_leave_the_capture_valid(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 40, .n = 40}, GET);
@@ -134,16 +131,15 @@ static void blocking_calls_leave_the_capture_valid(void **state)
     trial_close(&trial);
 }
 
-static void queue_may_end_during_a_capture(void **state)
+static void queue_may_end_during_a_capture(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 2000, .n = 2000}, GET);
     const tp_transfer transfer = trial_transfer(&trial, GET);
     tp_queue *queue;
     tp_handle handle;
-    assert_ok(tp_queue_wrap(NULL, 0, stream_of(0), &queue));
+    assert_ok(tp_queue_wrap(nullptr, 0, stream_of(0), &queue));
     assert_ok(tp_transfer_submit(&transfer, &queue, 1, &handle));
     begin_capture(&queue, 1);
     tp_queue_destroy(queue);
@@ -162,9 +158,8 @@ static void replay_program(struct program *program, cudaGraphExec_t executable, 
     assert_cuda(cudaGraphExecDestroy(executable));
 }
 
-static void batch_and_recording_land_in_the_capture(void **state)
+static void batch_and_recording_land_in_the_capture(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct program program;
@@ -172,8 +167,8 @@ static void batch_and_recording_land_in_the_capture(void **state)
         tp_recording *recording = program_record(&program);
         begin_capture(program.queues, PROGRAM_DEVICES);
         assert_ok(tp_transfer_submit_batch(program.transfers, program.count, program.queues,
-                                           PROGRAM_DEVICES, NULL));
-        assert_ok(tp_recording_launch(recording, program.queues, PROGRAM_DEVICES, NULL));
+                                           PROGRAM_DEVICES, nullptr));
+        assert_ok(tp_recording_launch(recording, program.queues, PROGRAM_DEVICES, nullptr));
         cudaGraphExec_t executable = end_capture();
         tp_recording_destroy(recording);
         replay_program(&program, executable, 2);
@@ -181,9 +176,8 @@ static void batch_and_recording_land_in_the_capture(void **state)
     }
 }
 
-static void children_follow_each_other_and_outlive_their_recording(void **state)
+static void children_follow_each_other_and_outlive_their_recording(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct program program;
@@ -193,8 +187,8 @@ static void children_follow_each_other_and_outlive_their_recording(void **state)
         cudaGraphNode_t first;
         enum cudaGraphNodeType type;
         assert_cuda(cudaGraphCreate(&graph, 0));
-        assert_ok(tp_recording_add_to_graph(recording, graph, NULL, 0, &first));
-        assert_ok(tp_recording_add_to_graph(recording, graph, &first, 1, NULL));
+        assert_ok(tp_recording_add_to_graph(recording, graph, nullptr, 0, &first));
+        assert_ok(tp_recording_add_to_graph(recording, graph, &first, 1, nullptr));
         assert_cuda(cudaGraphNodeGetType(first, &type));
         assert_int_equal(type, cudaGraphNodeTypeGraph);
         tp_recording_destroy(recording);
@@ -203,9 +197,8 @@ static void children_follow_each_other_and_outlive_their_recording(void **state)
     }
 }
 
-static void graphs_give_their_memory_back(void **state)
+static void graphs_give_their_memory_back(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     enum { ROUNDS = 20 };
     capture_and_replay((struct shape){MATRIX, .m = 100, .n = 100}, SET);
@@ -217,9 +210,8 @@ static void graphs_give_their_memory_back(void **state)
     assert_in_range(context_info().graph_bytes, for_one, ROUNDS / 2 * for_one);
 }
 
-static void graph_outlives_its_context(void **state)
+static void graph_outlives_its_context(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     enum { N = 1 << 20 };
     int *in = malloc(sizeof(int[N])), *out = calloc(N, sizeof(int)), *device;
@@ -230,7 +222,7 @@ static void graph_outlives_its_context(void **state)
     magma_isetvector_async(N, in, 1, device, 1, api.queues[0][0]);
     magma_igetvector_async(N, device, 1, out, 1, api.queues[0][0]);
     cudaGraphExec_t executable = end_capture();
-    close_devices(NULL);
+    close_devices(nullptr);
 
     run_graph(executable, cudaStreamPerThread);
     assert_memory_equal(in, out, sizeof(int[N]));
@@ -248,10 +240,10 @@ static void capture_pipeline(const struct trial *there, const struct trial *back
 {
     tp_queue *uploads = queue_of(0, 0), *copies = queue_of(0, 1), *downloads = queue_of(1, 0);
     tp_transfer set = trial_transfer(there, SET), get = trial_transfer(back, GET);
-    assert_ok(tp_tiles_create(NULL, &(tp_tiling){SIDE, SIDE, 0, PANEL}, &set.tiles));
-    assert_ok(tp_tiles_create(NULL, &(tp_tiling){SIDE, SIDE, 0, PANEL, copied}, &get.tiles));
+    assert_ok(tp_tiles_create(nullptr, &(tp_tiling){SIDE, SIDE, 0, PANEL}, &set.tiles));
+    assert_ok(tp_tiles_create(nullptr, &(tp_tiling){SIDE, SIDE, 0, PANEL, copied}, &get.tiles));
     begin_capture((tp_queue *[]){uploads, downloads}, 2);
-    assert_ok(tp_transfer_submit(&set, &uploads, 1, NULL));
+    assert_ok(tp_transfer_submit(&set, &uploads, 1, nullptr));
     assert_fails(tp_tiles_wait(set.tiles, 0, 0), TP_ERROR_CAPTURE, "captured");
     for (size_t p = 0; p < PANELS; p++) {
         const size_t bytes = sizeof(double[SIDE][PANEL]);
@@ -261,20 +253,19 @@ static void capture_pipeline(const struct trial *there, const struct trial *back
                                     tp_queue_stream(copies)));
         assert_ok(tp_queue_record(copies, copied[p]));
     }
-    assert_ok(tp_transfer_submit(&get, &downloads, 1, NULL));
-    assert_ok(
-        tp_transfer_submit_batch(NULL, 0, (tp_queue *[]){uploads, copies, downloads}, 3, NULL));
+    assert_ok(tp_transfer_submit(&get, &downloads, 1, nullptr));
+    assert_ok(tp_transfer_submit_batch(nullptr, 0, (tp_queue *[]){uploads, copies, downloads}, 3,
+                                       nullptr));
     tp_tiles_destroy(set.tiles);
     *arrived = get.tiles;
 }
 
-static void tiles_are_edges_in_the_capture_and_events_after_it(void **state)
+static void tiles_are_edges_in_the_capture_and_events_after_it(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_event *copied[PANELS];
     for (int p = 0; p < PANELS; p++)
-        assert_ok(tp_event_create(NULL, 0, false, &copied[p]));
+        assert_ok(tp_event_create(nullptr, 0, false, &copied[p]));
     for (tp_memory memory = TP_MEMORY_PAGEABLE; memory <= TP_MEMORY_PINNED; memory++) {
         struct trial there, back;
         tp_tiles *arrived;
@@ -297,12 +288,11 @@ static void tiles_are_edges_in_the_capture_and_events_after_it(void **state)
         trial_close(&back);
     }
     for (int p = 0; p < PANELS; p++)
-        assert_ok(tp_event_destroy(NULL, copied[p]));
+        assert_ok(tp_event_destroy(nullptr, copied[p]));
 }
 
-static void child_keeps_its_gates_and_tiles(void **state)
+static void child_keeps_its_gates_and_tiles(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, .m = 300, .n = 300}, SET);
@@ -310,13 +300,13 @@ static void child_keeps_its_gates_and_tiles(void **state)
     tp_event *gate;
     tp_recording *recording;
     cudaGraph_t graph;
-    assert_ok(tp_event_create(NULL, 0, false, &gate));
-    assert_ok(tp_tiles_create(NULL, &(tp_tiling){300, 300, .gates = &gate}, &set.tiles));
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_event_create(nullptr, 0, false, &gate));
+    assert_ok(tp_tiles_create(nullptr, &(tp_tiling){300, 300, .gates = &gate}, &set.tiles));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     assert_ok(tp_transfer_run(&set, (tp_queue *[]){queue_of(0, 0)}, 1));
     assert_ok(tp_recording_end(recording));
     assert_cuda(cudaGraphCreate(&graph, 0));
-    assert_ok(tp_recording_add_to_graph(recording, graph, NULL, 0, NULL));
+    assert_ok(tp_recording_add_to_graph(recording, graph, nullptr, 0, nullptr));
     tp_recording_destroy(recording);
     cudaGraphExec_t executable = instantiate(graph);
 
@@ -331,7 +321,7 @@ static void child_keeps_its_gates_and_tiles(void **state)
     }
     assert_cuda(cudaGraphExecDestroy(executable));
     tp_tiles_destroy(set.tiles);
-    assert_ok(tp_event_destroy(NULL, gate));
+    assert_ok(tp_event_destroy(nullptr, gate));
     trial_close(&trial);
 }
 
@@ -339,17 +329,17 @@ static void *transfer_and_replay(void *argument)
 {
     struct trial *trial = argument;
     tp_queue *queue = queue_of(0, 0);
-    tp_recording *recording = NULL;
-    const bool ok = trial_run(trial, &api, MAGMA, SET) && !tp_recording_begin(NULL, &recording) &&
+    tp_recording *recording = nullptr;
+    const bool ok = trial_run(trial, &api, MAGMA, SET) &&
+                    !tp_recording_begin(nullptr, &recording) &&
                     trial_run(trial, &api, NATIVE, SET) && !tp_recording_end(recording) &&
-                    !tp_recording_launch(recording, &queue, 1, NULL);
+                    !tp_recording_launch(recording, &queue, 1, nullptr);
     tp_recording_destroy(recording);
-    return ok ? trial : NULL;
+    return ok ? trial : nullptr;
 }
 
-static void another_threads_capture_survives(void **state)
+static void another_threads_capture_survives(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){TRANSPOSE, .m = 1000, .n = 1000}, SET);
@@ -357,7 +347,7 @@ static void another_threads_capture_survives(void **state)
     assert_cuda(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
     pthread_t thread;
     void *result;
-    assert_int_equal(pthread_create(&thread, NULL, transfer_and_replay, &trial), 0);
+    assert_int_equal(pthread_create(&thread, nullptr, transfer_and_replay, &trial), 0);
     pthread_join(thread, &result);
     cudaGraph_t graph;
     assert_cuda(cudaStreamEndCapture(captured, &graph));
@@ -373,7 +363,7 @@ static bool record_or_synchronize(int number)
     bool ok = true;
     while (number > 0 && ok && !has_recorded)
         ok = cudaDeviceSynchronize() == cudaSuccess;
-    struct trial trial = {0};
+    struct trial trial = {};
     const struct shape shape = shape_with_defaults((struct shape){TRANSPOSE, .m = 700, .n = 700});
     for (int round = 0; number == 0 && ok && round < 20; round++) {
         ok = trial_open(&trial, &shape) && trial_prepare(&trial, SET) &&
@@ -385,21 +375,19 @@ static bool record_or_synchronize(int number)
 }
 
 /* CUDA forbids that during a capture, in any thread and in any mode. */
-static void another_thread_may_synchronize_the_device(void **state)
+static void another_thread_may_synchronize_the_device(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     assert_on_threads(2, record_or_synchronize);
 }
 
 /* Nothing of a destroyed graph may be left to free once the device is reset. */
-static void works_again_after_a_reset(void **state)
+static void works_again_after_a_reset(void **)
 {
-    (void)state;
     for (int round = 0; round < 2; round++) {
         use_executor(TP_EXECUTOR_STREAM, true);
         capture_and_replay((struct shape){TRANSPOSE, .m = 1000, .n = 1000}, SET);
-        close_devices(NULL);
+        close_devices(nullptr);
         assert_cuda(cudaDeviceReset());
     }
 }
@@ -422,5 +410,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(works_again_after_a_reset),
         DEVICE_TEST(graph_outlives_its_context),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

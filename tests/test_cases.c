@@ -95,9 +95,8 @@ static void run_table(tp_executor executor, bool fuse)
 }
 
 #define TABLE_TEST(name, executor, fuse) \
-    static void name(void **state)       \
+    static void name(void **)            \
     {                                    \
-        (void)state;                     \
         run_table(executor, fuse);       \
     }
 
@@ -108,9 +107,8 @@ TABLE_TEST(graph_unfused, TP_EXECUTOR_GRAPH, false)
 TABLE_TEST(starpu_fused, TP_EXECUTOR_STARPU, true)
 TABLE_TEST(starpu_unfused, TP_EXECUTOR_STARPU, false)
 
-static void tight_allocations(void **state)
+static void tight_allocations(void **)
 {
-    (void)state;
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++)
         for (int fuse = 0; fuse < 2; fuse++) {
             use_executor(executor, fuse);
@@ -119,9 +117,8 @@ static void tight_allocations(void **state)
         }
 }
 
-static void odd_pitches_and_elements(void **state)
+static void odd_pitches_and_elements(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     const int64_t sizes[] = {1, 3, 24};
     for (unsigned way = 0; way < 4 * COUNT(sizes); way++)
@@ -130,21 +127,19 @@ static void odd_pitches_and_elements(void **state)
                  true, way);
 }
 
-static void without_staging_memory(void **state)
+static void without_staging_memory(void **)
 {
-    (void)state;
     use_executor_without_memory(TP_EXECUTOR_STREAM);
     for (unsigned c = 0; c < COUNT(tight_cases); c++)
         run_case(tight_cases[c], true, c);
     assert_int_equal(context_info().pinned_bytes + context_info().scratch_bytes, 0);
 }
 
-static void offsets_past_two_billion_elements(void **state)
+static void offsets_past_two_billion_elements(void **)
 {
-    (void)state;
     enum { M = 2, N = 32769, LDA = 65536, NB = 256 };
     const size_t bytes = sizeof(float) * LDA * N;
-    float *A = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+    float *A = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_true(A != MAP_FAILED);
     madvise(A, bytes, MADV_NOHUGEPAGE);
@@ -175,15 +170,14 @@ static void offsets_past_two_billion_elements(void **state)
     munmap(A, bytes);
 }
 
-static void read_only_source(void **state)
+static void read_only_source(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 2048, .n = 2048}, SET);
     const size_t bytes = (size_t)shape_bytes(&trial.shape);
     struct operands operands = trial.operands;
-    operands.A = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    operands.A = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_true(operands.A != MAP_FAILED);
     memcpy(operands.A, trial.operands.A, bytes);
     assert_int_equal(mprotect(operands.A, bytes, PROT_READ), 0);
@@ -194,9 +188,8 @@ static void read_only_source(void **state)
 }
 
 /* From devices to devices, where every pair of them exchanges something. */
-static void cyclic_to_cyclic(void **state)
+static void cyclic_to_cyclic(void **)
 {
-    (void)state;
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
         use_executor(executor, true);
         tp_queue *queues[] = {queue_of(0, 0), queue_of(1, 0), queue_of(2, 0)};
@@ -220,9 +213,8 @@ static void cyclic_to_cyclic(void **state)
 }
 
 /* The checks above mean nothing unless the checker can fail. */
-static void checker_sees_wrong_bytes(void **state)
+static void checker_sees_wrong_bytes(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     const int64_t element = 9, padding = 4 * sizeof(double), guard = -1;
     const int64_t spoiled[] = {element, padding, guard};
@@ -257,5 +249,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(read_only_source),
         DEVICE_TEST(cyclic_to_cyclic),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

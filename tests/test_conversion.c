@@ -47,9 +47,8 @@ static void assert_reports_overflow(const struct pairing *pairing, uint64_t *see
     pair_close(&pair);
 }
 
-static void overflow_is_reported_on_every_route(void **state)
+static void overflow_is_reported_on_every_route(void **)
 {
-    (void)state;
     uint64_t seed = 1;
     FOR_EACH_EXECUTOR
     for (int route = 0; route < 18; route++) {
@@ -63,9 +62,8 @@ static void overflow_is_reported_on_every_route(void **state)
     }
 }
 
-static void other_triangle_cannot_overflow(void **state)
+static void other_triangle_cannot_overflow(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     for (int route = 0; route < 18; route++) {
         const struct pairing pairing = {70,
@@ -85,9 +83,8 @@ static void other_triangle_cannot_overflow(void **state)
     }
 }
 
-static void pinned_flag_works_under_replay(void **state)
+static void pinned_flag_works_under_replay(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (tp_memory memory = TP_MEMORY_PAGEABLE; memory <= TP_MEMORY_PINNED; memory++) {
         struct pair pair;
@@ -100,13 +97,14 @@ static void pinned_flag_works_under_replay(void **state)
                     pair_prepare(&pair, SET));
         tp_transfer transfer = pair_transfer(&pair, SET);
         transfer.overflow = &pageable_flag;
-        assert_fails(tp_transfer_submit(&transfer, &queue, 1, NULL), TP_ERROR_ARGUMENT, "pinned");
+        assert_fails(tp_transfer_submit(&transfer, &queue, 1, nullptr), TP_ERROR_ARGUMENT,
+                     "pinned");
         assert_true(pair_is_untouched(&pair, SET));
 
-        assert_ok(tp_pinned_alloc(NULL, sizeof *flag, (void **)&flag));
+        assert_ok(tp_pinned_alloc(nullptr, sizeof *flag, (void **)&flag));
         transfer.overflow = flag;
         tp_recording *recording;
-        assert_ok(tp_recording_begin(NULL, &recording));
+        assert_ok(tp_recording_begin(nullptr, &recording));
         assert_ok(tp_transfer_run(&transfer, &queue, 1));
         assert_ok(tp_recording_end(recording));
         for (int round = 0; round < 4; round++) {
@@ -116,7 +114,7 @@ static void pinned_flag_works_under_replay(void **state)
             assert_int_equal(*flag, round % 2);
         }
         tp_recording_destroy(recording);
-        tp_pinned_free(NULL, flag);
+        tp_pinned_free(nullptr, flag);
         pair_close(&pair);
     }
 }
@@ -198,20 +196,18 @@ static void assert_device_side_is_exact(const struct pairing *pairing, magma_que
     pair_close(&pair);
 }
 
-static void device_side_routines_are_exact(void **state)
+static void device_side_routines_are_exact(void **)
 {
-    (void)state;
     uint64_t seed = 3;
     FOR_EACH_EXECUTOR
     for (int round = 0; round < 200; round++) {
         const struct pairing pairing = draw_device_side(&seed, round % 20 ? 99999 : 30 * MIB);
-        assert_device_side_is_exact(&pairing, round % 9 ? api.queues[0][0] : NULL);
+        assert_device_side_is_exact(&pairing, round % 9 ? api.queues[0][0] : nullptr);
     }
 }
 
-static void device_side_routines_pass_the_limits_of_a_grid(void **state)
+static void device_side_routines_pass_the_limits_of_a_grid(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     static const struct pairing pairings[] = {
         {8, 2097121, .op = TP_TRANSPOSE, .type = {TP_FLOAT}},
@@ -227,9 +223,8 @@ static void device_side_routines_pass_the_limits_of_a_grid(void **state)
     }
 }
 
-static void device_side_routines_report_by_position(void **state)
+static void device_side_routines_report_by_position(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct pair pair;
     assert_true(pair_open(&pair, &(struct pairing){9,
@@ -247,7 +242,7 @@ static void device_side_routines_report_by_position(void **state)
     magmablas_dlat2s(MagmaFull, 9, A, 9, S, 9, queue, &info[2]);
     magmablas_dlat2s(MagmaUpper, -1, A, 9, S, 9, queue, &info[3]);
     magmablas_slat2d(MagmaLower, 9, S, 9, A, 8, queue, &info[4]);
-    magmablas_dlag2s(0, 9, NULL, 1, NULL, 1, queue, &info[5]);
+    magmablas_dlag2s(0, 9, nullptr, 1, nullptr, 1, queue, &info[5]);
     magmablas_slag2d(3, 3, S, 3, (double *)(void *)S, 3, queue, &info[6]);
     magmablas_stranspose(3, 4, S, 3, S + 12, 3, queue);
     magmablas_slacpy(MagmaHessenberg, 3, 4, S, 3, S + 12, 3, queue);
@@ -274,8 +269,8 @@ static bool narrow_repeatedly(int number)
 {
     const double value = number % 2 ? 1 : 1e39;
     magma_queue_t queue = api.queues[number][0];
-    double *A = NULL;
-    float *S = NULL;
+    double *A = nullptr;
+    float *S = nullptr;
     bool ok = (magma_dmalloc(&A, 1) | magma_smalloc(&S, 1)) == MAGMA_SUCCESS;
     magma_dsetvector(1, &value, 1, A, 1, queue);
     for (int round = 0, info; ok && round < 300; round++) {
@@ -285,9 +280,8 @@ static bool narrow_repeatedly(int number)
     return (magma_free(A) | magma_free(S)) == MAGMA_SUCCESS && ok;
 }
 
-static void each_call_has_its_own_flag(void **state)
+static void each_call_has_its_own_flag(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     assert_on_threads(4, narrow_repeatedly);
 }
@@ -304,5 +298,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(device_side_routines_pass_the_limits_of_a_grid),
         DEVICE_TEST(device_side_routines_report_by_position),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

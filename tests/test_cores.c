@@ -16,13 +16,11 @@ static void write_file(const char *root, const char *name, const char *text)
         *slash = '/';
     }
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    assert_true(fputs(text, file) >= 0 && fclose(file) == 0);
+    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-static void tightest_quota_counts(void **state)
+static void tightest_quota_counts(void **)
 {
-    (void)state;
     char root[] = "/tmp/tilepipe-test-XXXXXX";
     assert_non_null(mkdtemp(root));
     assert_int_equal(tp_quota_cores(root), INT_MAX);
@@ -53,9 +51,8 @@ static cpu_set_t cpus_from(size_t first, size_t end)
     return cpus;
 }
 
-static void cores_are_physical_and_near(void **state)
+static void cores_are_physical_and_near(void **)
 {
-    (void)state;
     const cpu_set_t allowed = cpus_from(5, 14), on_second_node = cpus_from(8, 14);
     const cpu_set_t near = tp_topology_near(1, &allowed), anywhere = tp_topology_near(-1, &allowed);
     assert_int_equal(tp_topology_cores(&allowed), 5);
@@ -67,5 +64,5 @@ int main(void)
     setenv("HWLOC_SYNTHETIC", "numa:2 core:4 pu:2", 1);
     const struct CMUnitTest tests[] = {cmocka_unit_test(tightest_quota_counts),
                                        cmocka_unit_test(cores_are_physical_and_near)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@ static void check_variant(void (*move_with)(const struct tp_move *))
 {
     static const int64_t sizes[] = {1, 3, 4, 8, 16, 24};
     enum { SIDE = 150, BYTES = (SIDE + 3) * (SIDE + 3) * 24 };
-    static _Alignas(64) char src[BYTES], dst[BYTES], expected[BYTES];
+    static alignas(64) char src[BYTES], dst[BYTES], expected[BYTES];
     uint64_t seed = 7;
     for (size_t b = 0; b < BYTES; b++)
         src[b] = (char)random_next(&seed);
@@ -40,16 +40,14 @@ static void check_variant(void (*move_with)(const struct tp_move *))
     }
 }
 
-static void baseline(void **state)
+static void baseline(void **)
 {
-    (void)state;
     check_variant(tp_cpu_move_baseline);
 }
 
 /* Where CLDEMOTE is unknown it does nothing, so this runs wherever AVX2 does. */
-static void avx2_with_and_without_cldemote(void **state)
+static void avx2_with_and_without_cldemote(void **)
 {
-    (void)state;
     if (strcmp(tp_cpu_instruction_set(), "baseline") == 0)
         skip();
 #ifdef __x86_64__
@@ -62,5 +60,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(baseline),
                                        cmocka_unit_test(avx2_with_and_without_cldemote)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

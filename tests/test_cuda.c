@@ -1,12 +1,11 @@
 /* Living beside the caller's own use of CUDA: its memory, streams and errors. */
 #include "tests/support_cuda.h"
 
-static void partly_registered_host_memory(void **state)
+static void partly_registered_host_memory(void **)
 {
-    (void)state;
     enum { PAGE = 4096, PAGES = 3 };
     use_executor(TP_EXECUTOR_STREAM, true);
-    static _Alignas(PAGE) char A[PAGES][PAGE];
+    static alignas(PAGE) char A[PAGES][PAGE];
     for (int registered = 1; registered < 1 << PAGES; registered++) {
         for (int p = 0; p < PAGES; p++)
             if (registered >> p & 1)
@@ -25,9 +24,8 @@ static void partly_registered_host_memory(void **state)
 }
 
 /* One thread leaves long columns to the driver, a scratch slot at a time. */
-static void pinned_stretch_where_a_piece_starts(void **state)
+static void pinned_stretch_where_a_piece_starts(void **)
 {
-    (void)state;
     setenv("TILEPIPE_THREADS", "1", 1);
     use_executor(TP_EXECUTOR_STREAM, true);
     unsetenv("TILEPIPE_THREADS");
@@ -42,9 +40,8 @@ static void pinned_stretch_where_a_piece_starts(void **state)
     trial_close(&trial);
 }
 
-static void device_array_of_another_kind(void **state)
+static void device_array_of_another_kind(void **)
 {
-    (void)state;
     enum { BYTES = 300 * 400 * 8 };
     use_executor(TP_EXECUTOR_STREAM, true);
     void *arrays[4] = {malloc(BYTES)};
@@ -70,14 +67,13 @@ static void device_array_of_another_kind(void **state)
     assert_cuda(cudaFree(arrays[3]));
 }
 
-static void queue_wraps_the_callers_stream(void **state)
+static void queue_wraps_the_callers_stream(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     cudaStream_t stream, bound;
     magma_queue_t queue;
     assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    magma_queue_create_from_cuda(0, stream, NULL, NULL, &queue);
+    magma_queue_create_from_cuda(0, stream, nullptr, nullptr, &queue);
     assert_int_equal(cublasGetStream(magma_queue_get_cublas_handle(queue), &bound), 0);
     assert_ptr_equal(bound, stream);
 
@@ -97,9 +93,8 @@ static void queue_wraps_the_callers_stream(void **state)
     free(x);
 }
 
-static void callers_pending_error_is_kept(void **state)
+static void callers_pending_error_is_kept(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){TRANSPOSE, .m = 400, .n = 400}, SET);
@@ -111,9 +106,8 @@ static void callers_pending_error_is_kept(void **state)
 }
 
 /* Comes first, while no kernel has been launched. */
-static void first_kernel_does_not_wait_for_a_held_stream(void **state)
+static void first_kernel_does_not_wait_for_a_held_stream(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, 2, 5000, .lda = 100}, GET);
@@ -126,9 +120,8 @@ static void first_kernel_does_not_wait_for_a_held_stream(void **state)
     trial_close(&trial);
 }
 
-static void triangles_and_conversions_in_managed_memory(void **state)
+static void triangles_and_conversions_in_managed_memory(void **)
 {
-    (void)state;
     enum { N = 100 };
     use_executor(TP_EXECUTOR_STREAM, true);
     double *A;
@@ -148,9 +141,8 @@ static void triangles_and_conversions_in_managed_memory(void **state)
     assert_cuda(cudaFree(S));
 }
 
-static void another_gpu_stays_current(void **state)
+static void another_gpu_stays_current(void **)
 {
-    (void)state;
     int gpus, current;
     assert_cuda(cudaGetDeviceCount(&gpus));
     if (gpus < 2)
@@ -177,5 +169,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(callers_pending_error_is_kept),
         DEVICE_TEST(another_gpu_stays_current),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

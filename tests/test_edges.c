@@ -46,21 +46,20 @@ static int count_wrong(tp_memory memory, int rounds)
 static void assert_edge_is_needed(tp_executor executor, tp_memory memory, struct edge_kind kind)
 {
     use_executor(executor, false);
-    dropped = NULL;
+    dropped = nullptr;
     assert_int_equal(count_wrong(memory, 4), 0);
     use_executor(executor, false);
     dropped = &kind;
     const int wrong = count_wrong(memory, 200);
-    dropped = NULL;
+    dropped = nullptr;
     if (!wrong)
         fail_msg("%s needs no edge of kind %d, from CPU %d, to CPU %d", tp_executor_name(executor),
                  kind.edge, kind.from_cpu, kind.to_cpu);
 }
 
 /* No edge joins two of the CPU's tasks. */
-static void starpu_needs_every_kind(void **state)
+static void starpu_needs_every_kind(void **)
 {
-    (void)state;
     for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++)
         for (int ends = 0; ends < 3; ends++)
             assert_edge_is_needed(TP_EXECUTOR_STARPU, TP_MEMORY_PAGEABLE,
@@ -68,18 +67,16 @@ static void starpu_needs_every_kind(void **state)
 }
 
 /* Between two tasks of a device, their stream's order may stand in for an edge. */
-static void streams_need_the_edges_of_the_cpu(void **state)
+static void streams_need_the_edges_of_the_cpu(void **)
 {
-    (void)state;
     for (enum tp_edge edge = TP_EDGE_DATA; edge < TP_EDGES; edge++)
         for (int to_cpu = 0; to_cpu < 2; to_cpu++)
             assert_edge_is_needed(TP_EXECUTOR_STREAM, TP_MEMORY_PAGEABLE,
                                   (struct edge_kind){edge, !to_cpu, to_cpu});
 }
 
-static void graphs_are_reordered_too(void **state)
+static void graphs_are_reordered_too(void **)
 {
-    (void)state;
     assert_edge_is_needed(TP_EXECUTOR_GRAPH, TP_MEMORY_PINNED, (struct edge_kind){TP_EDGE_DATA});
 }
 
@@ -94,5 +91,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(streams_need_the_edges_of_the_cpu),
         DEVICE_TEST(graphs_are_reordered_too),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,7 +6,7 @@ static void assert_refused(const tp_transfer *transfer, tp_status status, const 
     tp_queue *queue = queue_of(0, 0);
     tp_handle handle;
     assert_fails(tp_transfer_run(transfer, &queue, 1), status, words);
-    assert_fails(tp_transfer_enqueue(transfer, &queue, 1, NULL), status, words);
+    assert_fails(tp_transfer_enqueue(transfer, &queue, 1, nullptr), status, words);
     assert_fails(tp_transfer_submit(transfer, &queue, 1, &handle), status, words);
     assert_int_equal(tp_handle_wait(handle), status);
 }
@@ -18,9 +18,8 @@ static void assert_refused(const tp_transfer *transfer, tp_status status, const 
         assert_refused(&t, status, words);         \
     } while (0)
 
-static void bad_transfers(void **state)
+static void bad_transfers(void **)
 {
-    (void)state;
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
         use_executor(executor, true);
         struct trial trial;
@@ -37,8 +36,8 @@ static void bad_transfers(void **state)
         ASSERT_REFUSED_WITH(t.op = (tp_op)9, TP_ERROR_ARGUMENT, "operation");
         ASSERT_REFUSED_WITH(t.dst.ld[0] = 49, TP_ERROR_ARGUMENT, "destination's leading dimension");
         ASSERT_REFUSED_WITH(t.src.ld[0] = 25, TP_ERROR_ARGUMENT, "less than its 26 rows");
-        ASSERT_REFUSED_WITH(t.dst.data[0] = NULL, TP_ERROR_ARGUMENT, "destination is NULL");
-        ASSERT_REFUSED_WITH(t.src.data[1] = NULL, TP_ERROR_ARGUMENT, "part 1 of the source");
+        ASSERT_REFUSED_WITH(t.dst.data[0] = nullptr, TP_ERROR_ARGUMENT, "destination is NULL");
+        ASSERT_REFUSED_WITH(t.src.data[1] = nullptr, TP_ERROR_ARGUMENT, "part 1 of the source");
         ASSERT_REFUSED_WITH(t.src.owner[1] = DEVICES, TP_ERROR_ARGUMENT, "device 5");
         ASSERT_REFUSED_WITH(t.src.rows.block = 0, TP_ERROR_ARGUMENT, "block size");
         ASSERT_REFUSED_WITH(t.src.rows.parts = 0, TP_ERROR_ARGUMENT, "parts");
@@ -47,13 +46,13 @@ static void bad_transfers(void **state)
         ASSERT_REFUSED_WITH(t.dst.ld[0] = INT64_MAX, TP_ERROR_LIMIT, "overflows");
         ASSERT_REFUSED_WITH(t.elem_size = INT64_MAX, TP_ERROR_LIMIT, "overflows");
         ASSERT_REFUSED_WITH(t.src.ld[0] = INT64_C(1) << 40, TP_ERROR_ARGUMENT, "past the end");
-        assert_refused(NULL, TP_ERROR_ARGUMENT, "NULL");
+        assert_refused(nullptr, TP_ERROR_ARGUMENT, "NULL");
 
-        tp_queue *queues[] = {queue_of(0, 0), NULL};
+        tp_queue *queues[] = {queue_of(0, 0), nullptr};
         assert_fails(tp_transfer_run(&good, queues, 0), TP_ERROR_ARGUMENT, "one queue");
         assert_fails(tp_transfer_run(&good, queues, 2), TP_ERROR_ARGUMENT, "queue 1 is NULL");
         tp_context *other;
-        assert_ok(tp_context_create(NULL, &other));
+        assert_ok(tp_context_create(nullptr, &other));
         assert_ok(tp_queue_create(other, 1, &queues[1]));
         tp_context_destroy(other);
         assert_fails(tp_transfer_run(&good, queues, 2), TP_ERROR_ARGUMENT, "different contexts");
@@ -69,9 +68,8 @@ static void bad_transfers(void **state)
 }
 
 /* These skip the planner when they are sound. */
-static void bad_plain_transfers(void **state)
+static void bad_plain_transfers(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     for (int way = 0; way < 4; way++) {
         struct trial trial;
@@ -81,7 +79,7 @@ static void bad_plain_transfers(void **state)
         ASSERT_REFUSED_WITH(t.src.i = 1, TP_ERROR_ARGUMENT, "out of range");
         ASSERT_REFUSED_WITH(t.dst.nb = 4, TP_ERROR_ARGUMENT, "not made by");
         ASSERT_REFUSED_WITH(t.dst.ld[0] = 8, TP_ERROR_ARGUMENT, "less than its 9 rows");
-        ASSERT_REFUSED_WITH(t.dst.data[0] = NULL, TP_ERROR_ARGUMENT, "NULL");
+        ASSERT_REFUSED_WITH(t.dst.data[0] = nullptr, TP_ERROR_ARGUMENT, "NULL");
         ASSERT_REFUSED_WITH(t.src.owner[0] = DEVICES, TP_ERROR_ARGUMENT, "device 5");
         ASSERT_REFUSED_WITH(t.dst.data[0] = t.src.data[0], TP_ERROR_ARGUMENT, "overlap");
         ASSERT_REFUSED_WITH(t.dst.ld[0] = INT64_MAX, TP_ERROR_LIMIT, "overflows");
@@ -91,9 +89,8 @@ static void bad_plain_transfers(void **state)
     }
 }
 
-static void inconsistent_layouts(void **state)
+static void inconsistent_layouts(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         const struct pairing pairing = {
@@ -121,7 +118,7 @@ static void inconsistent_layouts(void **state)
         ASSERT_REFUSED_WITH(t.src = tp_layout_tiled(t.src, 8, 0), TP_ERROR_ARGUMENT,
                             "tile size is 0");
         ASSERT_REFUSED_WITH(t.dst.ld[0] = 15, TP_ERROR_ARGUMENT, "less than its 16 rows");
-        ASSERT_REFUSED_WITH(t.dst.table = NULL, TP_ERROR_ARGUMENT, "table of tiles is NULL");
+        ASSERT_REFUSED_WITH(t.dst.table = nullptr, TP_ERROR_ARGUMENT, "table of tiles is NULL");
         ASSERT_REFUSED_WITH(t.dst.table_rows = 3, TP_ERROR_ARGUMENT, "3 rows of tiles");
         ASSERT_REFUSED_WITH(t.dst = t.src, TP_ERROR_ARGUMENT, "overlap");
         ASSERT_REFUSED_WITH(t.dst = tp_layout_row_major(tp_layout_host(table[11], 19)),
@@ -148,12 +145,12 @@ static void inconsistent_layouts(void **state)
         void *const kept = table[9];
         table[9] = table[1];
         assert_refused(&good, TP_ERROR_ARGUMENT, "tiles of the destination overlap");
-        table[9] = NULL;
+        table[9] = nullptr;
         assert_refused(&good, TP_ERROR_ARGUMENT, "tile (1, 2) of the destination is NULL");
         assert_true(pair_is_untouched(&pair, SET));
 
         table[9] = kept;
-        table[8] = NULL;
+        table[8] = nullptr;
         good.triangle = pair.pairing.triangle = TP_LOWER;
         assert_true(run_natively(&good, DEVICES, &api, NATIVE_ASYNC) && pair_check(&pair, SET));
         pair_close(&pair);
@@ -161,9 +158,8 @@ static void inconsistent_layouts(void **state)
 }
 
 /* Two windows of one matrix are refused exactly when they share an element. */
-static void overlap_is_exact_in_every_layout(void **state)
+static void overlap_is_exact_in_every_layout(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_queue *queue = queue_of(0, 0);
     uint64_t seed = 5;
@@ -191,16 +187,15 @@ static void overlap_is_exact_in_every_layout(void **state)
     }
 }
 
-static void bad_devices_and_sizes(void **state)
+static void bad_devices_and_sizes(void **)
 {
-    (void)state;
     tp_queue *queue;
     void *pointer = &queue;
-    assert_fails(tp_queue_create(NULL, DEVICES, &queue), TP_ERROR_ARGUMENT, "no device 5");
-    assert_fails(tp_device_select(NULL, -1), TP_ERROR_ARGUMENT, "no device -1");
-    assert_fails(tp_device_alloc(NULL, 0, SIZE_MAX / 4, &pointer), TP_ERROR_MEMORY, "memory");
+    assert_fails(tp_queue_create(nullptr, DEVICES, &queue), TP_ERROR_ARGUMENT, "no device 5");
+    assert_fails(tp_device_select(nullptr, -1), TP_ERROR_ARGUMENT, "no device -1");
+    assert_fails(tp_device_alloc(nullptr, 0, SIZE_MAX / 4, &pointer), TP_ERROR_MEMORY, "memory");
     assert_null(pointer);
-    assert_int_not_equal(tp_device_free(NULL, (void *)&queue), TP_OK);
+    assert_int_not_equal(tp_device_free(nullptr, (void *)&queue), TP_OK);
     assert_false(raw_has_pending_error());
 }
 
@@ -208,10 +203,10 @@ static void bad_devices_and_sizes(void **state)
 static tp_status describe_with(const char *name, const char *value, tp_context_info *info)
 {
     const char *current = getenv(name);
-    char *before = current ? strdup(current) : NULL;
+    char *before = current ? strdup(current) : nullptr;
     setenv(name, value, 1);
     tp_finalize();
-    const tp_status status = tp_context_describe(NULL, info);
+    const tp_status status = tp_context_describe(nullptr, info);
     if (before)
         setenv(name, before, 1);
     else
@@ -220,9 +215,8 @@ static tp_status describe_with(const char *name, const char *value, tp_context_i
     return status;
 }
 
-static void unknown_environment_values(void **state)
+static void unknown_environment_values(void **)
 {
-    (void)state;
     static const char *const bad[][2] = {
         {"TILEPIPE_DEVICES", "gpu"},     {"TILEPIPE_DEVICES", "host:0"},
         {"TILEPIPE_DEVICES", "host:17"}, {"TILEPIPE_DEVICES", "host:2x"},
@@ -240,9 +234,8 @@ static void unknown_environment_values(void **state)
     assert_int_not_equal(describe_with("TILEPIPE_DEVICES", "cuda:999", &info), TP_OK);
 }
 
-static void case_and_space_do_not_matter(void **state)
+static void case_and_space_do_not_matter(void **)
 {
-    (void)state;
     tp_context_info info;
     assert_ok(describe_with("TILEPIPE_DEVICES", " Host: 3\r", &info));
     assert_int_equal(info.devices, 3);
@@ -264,5 +257,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(unknown_environment_values),
         DEVICE_TEST(case_and_space_do_not_matter),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

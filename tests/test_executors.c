@@ -16,9 +16,8 @@ static uint64_t run_and_check(struct trial *trial, int times)
     return context_info().graph_launches - before;
 }
 
-static void starpu_runs_one_task_for_each_planned(void **state)
+static void starpu_runs_one_task_for_each_planned(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STARPU, false);
     struct trial trial;
     open_trial(&trial, (struct shape){TRANSPOSE, .m = 100, .n = 70, .nb = 32}, SET);
@@ -29,9 +28,8 @@ static void starpu_runs_one_task_for_each_planned(void **state)
     trial_close(&trial);
 }
 
-static void repeated_pinned_plan_runs_as_a_graph(void **state)
+static void repeated_pinned_plan_runs_as_a_graph(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     const struct shape shape = {TRANSPOSE, TP_MEMORY_PINNED, .m = 2200, .n = 2100};
     struct trial trial;
@@ -47,9 +45,8 @@ static void repeated_pinned_plan_runs_as_a_graph(void **state)
     trial_close(&trial);
 }
 
-static void graph_executor_always_launches_graphs(void **state)
+static void graph_executor_always_launches_graphs(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_GRAPH, true);
     for (int64_t side = 10; side < 700; side += 50) { /* more plans than the cache holds */
         struct trial trial;
@@ -60,9 +57,8 @@ static void graph_executor_always_launches_graphs(void **state)
     }
 }
 
-static void memory_is_taken_on_need_and_within_limits(void **state)
+static void memory_is_taken_on_need_and_within_limits(void **)
 {
-    (void)state;
     setenv("TILEPIPE_PINNED_MIB", "8", 1);
     setenv("TILEPIPE_SCRATCH_MIB", "4", 1);
     use_executor(TP_EXECUTOR_STREAM, true);
@@ -75,11 +71,10 @@ static void memory_is_taken_on_need_and_within_limits(void **state)
     assert_in_range(context_info().scratch_bytes, 1, 4 * MIB);
 }
 
-static void warm_up_takes_what_a_transfer_needs(void **state)
+static void warm_up_takes_what_a_transfer_needs(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
-    assert_ok(tp_context_warm_up(NULL));
+    assert_ok(tp_context_warm_up(nullptr));
     const tp_context_info warm = context_info();
     assert_exact((struct shape){TRANSPOSE, .m = 3000, .n = 3000}, MAGMA);
     assert_int_equal(context_info().pinned_bytes, warm.pinned_bytes);
@@ -93,9 +88,8 @@ static bool uses_cpu_while_sleeping(void)
     return clock() - before > CLOCKS_PER_SEC / 200;
 }
 
-static void idle_library_uses_no_cpu(void **state)
+static void idle_library_uses_no_cpu(void **)
 {
-    (void)state;
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
         use_executor(executor, true);
         assert_exact((struct shape){TRANSPOSE, .m = 900, .n = 900}, MAGMA);
@@ -117,5 +111,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(warm_up_takes_what_a_transfer_needs),
         DEVICE_TEST(idle_library_uses_no_cpu),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

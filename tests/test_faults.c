@@ -73,7 +73,7 @@ static tp_status replay(const struct attempt *a)
 
 static tp_status with_tiles(struct attempt a, way_fn *way)
 {
-    tp_event *gates[2] = {NULL};
+    tp_event *gates[2] = {};
     const tp_tiling halves = {a.transfer.m, a.transfer.n, 0, (a.transfer.n + 1) / 2, gates};
     tp_status status = tp_event_create(a.context, 0, false, &gates[1]);
     status = status ? status : tp_queue_record(a.queues[0], gates[1]);
@@ -113,14 +113,14 @@ static void close_attempt(const struct attempt *a)
 
 /* Unfused, these have more tiles than a ring has slots. */
 #define TILED .m = 17, .n = 43, .nb = 8
-static const struct pairing staged = {TILED, .form = {{0}, {TP_MEMORY_DEVICE}}, .op = TP_TRANSPOSE};
+static const struct pairing staged = {TILED, .form = {{}, {TP_MEMORY_DEVICE}}, .op = TP_TRANSPOSE};
 static const struct pairing pinned = {TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}},
                                       .op = TP_TRANSPOSE};
 static const struct pairing plain = {TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}}};
 static const struct pairing scattered = {
     TILED,
-    .form = {{0},
-             {TP_MEMORY_DEVICE, .cycle = {{0}, {4, 2}}, .storage = TP_TILE_TABLE, .tile = {4, 4}}},
+    .form = {{},
+             {TP_MEMORY_DEVICE, .cycle = {{}, {4, 2}}, .storage = TP_TILE_TABLE, .tile = {4, 4}}},
     .type = {TP_DOUBLE, TP_FLOAT}};
 
 static const struct scenario {
@@ -172,7 +172,7 @@ struct victim {
 static const char *judge(struct victim *v, struct attempt *attempt, tp_status status, bool is_lost)
 {
     if (status == TP_OK)
-        return pair_check(&v->pair, v->direction) ? NULL : "it succeeded, but is not exact";
+        return pair_check(&v->pair, v->direction) ? nullptr : "it succeeded, but is not exact";
     v->failures++;
     if (!names_a_cause(tp_error_message()))
         return tp_error_message();
@@ -186,7 +186,7 @@ static const char *judge(struct victim *v, struct attempt *attempt, tp_status st
         return "it went on writing after it had failed";
     if (!is_lost && (open_and_try(attempt, v->way) != TP_OK || !pair_check(&v->pair, v->direction)))
         return "the next call did not work";
-    return NULL;
+    return nullptr;
 }
 
 /* Returns whether the fault came. */
@@ -229,7 +229,7 @@ static void suffer_at_every_chance(enum fault fault)
     for (size_t s = 0; s < 2 * COUNT(scenarios); s++) {
         struct victim victim;
         open_victim(&victim, &scenarios[s / 2], (enum direction)(s % 2));
-        const char *wrong = NULL;
+        const char *wrong = nullptr;
         int64_t k = 1;
         while (suffer(&victim, fault, k, &wrong) && !wrong)
             k += step;
@@ -241,21 +241,18 @@ static void suffer_at_every_chance(enum fault fault)
     }
 }
 
-static void one_failure(void **state)
+static void one_failure(void **)
 {
-    (void)state;
     suffer_at_every_chance(ONCE);
 }
 
-static void lasting_failure(void **state)
+static void lasting_failure(void **)
 {
-    (void)state;
     suffer_at_every_chance(FOR_GOOD);
 }
 
-static void lost_device(void **state)
+static void lost_device(void **)
 {
-    (void)state;
     if (on_gpu)
         skip(); /* test_lifetime loses a real one */
     suffer_at_every_chance(DEVICE_LOST);
@@ -272,13 +269,12 @@ static void *wait_for_handle(void *argument)
     struct waiter *waiter = argument;
     waiter->has_cause =
         tp_handle_wait(waiter->handle) != TP_OK && names_a_cause(tp_error_message());
-    return NULL;
+    return nullptr;
 }
 
 /* Two transfers fail, and a wait for the queue reports that while others wait for the handles. */
-static void late_failure_wakes_every_waiter(void **state)
+static void late_failure_wakes_every_waiter(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STARPU, true);
     struct trial trial;
     open_trial(&trial, (struct shape){TRANSPOSE, .m = 90, .n = 90}, SET);
@@ -287,7 +283,7 @@ static void late_failure_wakes_every_waiter(void **state)
     tp_handle failed[2], sound[2];
     struct waiter waiters[6];
     atomic_bool released;
-    assert_ok(tp_queue_create(NULL, 0, &queue));
+    assert_ok(tp_queue_create(nullptr, 0, &queue));
     assert_ok(tp_transfer_submit(&transfer, &queue, 1, &sound[0]));
     assert_ok(tp_queue_wait(queue));
     hold_queue(queue, &released);
@@ -295,13 +291,14 @@ static void late_failure_wakes_every_waiter(void **state)
         assert_ok(tp_transfer_submit(&transfer, &queue, 1, &failed[h]));
     for (size_t w = 0; w < COUNT(waiters); w++) {
         waiters[w].handle = failed[w % 2];
-        assert_int_equal(pthread_create(&waiters[w].thread, NULL, wait_for_handle, &waiters[w]), 0);
+        assert_int_equal(pthread_create(&waiters[w].thread, nullptr, wait_for_handle, &waiters[w]),
+                         0);
     }
     faults_arm(FOR_GOOD, 1);
     released = true;
     const tp_status status = tp_queue_wait(queue);
     for (size_t w = 0; w < COUNT(waiters); w++)
-        pthread_join(waiters[w].thread, NULL);
+        pthread_join(waiters[w].thread, nullptr);
     faults_disarm();
     assert_int_not_equal(status, TP_OK);
     for (size_t w = 0; w < COUNT(waiters); w++)
@@ -318,9 +315,8 @@ static void late_failure_wakes_every_waiter(void **state)
 }
 
 /* What follows a failure on the queue's stream would otherwise move stale bytes. */
-static void late_failure_stops_what_follows(void **state)
+static void late_failure_stops_what_follows(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STARPU, false);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 1100, .n = 1100}, GET);
@@ -329,21 +325,20 @@ static void late_failure_stops_what_follows(void **state)
     tp_queue *queue = queue_of(0, 0);
     tp_event *event;
     too_fine.nb = 1;
-    assert_ok(tp_event_create(NULL, 0, false, &event));
-    assert_ok(tp_transfer_submit(&too_fine, &queue, 1, NULL));
-    assert_fails(tp_transfer_enqueue(&get, &queue, 1, NULL), TP_ERROR_LIMIT, "tasks");
-    assert_ok(tp_transfer_submit(&too_fine, &queue, 1, NULL));
+    assert_ok(tp_event_create(nullptr, 0, false, &event));
+    assert_ok(tp_transfer_submit(&too_fine, &queue, 1, nullptr));
+    assert_fails(tp_transfer_enqueue(&get, &queue, 1, nullptr), TP_ERROR_LIMIT, "tasks");
+    assert_ok(tp_transfer_submit(&too_fine, &queue, 1, nullptr));
     assert_fails(tp_queue_record(queue, event), TP_ERROR_LIMIT, "tasks");
     assert_true(trial_is_untouched(&trial, GET));
-    assert_ok(tp_transfer_enqueue(&get, &queue, 1, NULL));
+    assert_ok(tp_transfer_enqueue(&get, &queue, 1, nullptr));
     assert_true(trial_check(&trial, GET));
-    assert_ok(tp_event_destroy(NULL, event));
+    assert_ok(tp_event_destroy(nullptr, event));
     trial_close(&trial);
 }
 
-static void poll_without_memory_tells_the_truth(void **state)
+static void poll_without_memory_tells_the_truth(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, .m = 9, .n = 9}, GET);
@@ -361,9 +356,8 @@ static void poll_without_memory_tells_the_truth(void **state)
 }
 
 /* More than a queue keeps apart. */
-static void old_failures_are_not_forgotten(void **state)
+static void old_failures_are_not_forgotten(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STARPU, false);
     struct trial trial;
     open_trial(&trial, (struct shape){TRANSPOSE, .m = 1100, .n = 1100, .nb = 1}, SET);
@@ -392,5 +386,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(poll_without_memory_tells_the_truth),
         DEVICE_TEST(old_failures_are_not_forgotten),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,15 +4,14 @@
 static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
 {
     shape = shape_with_defaults(shape);
-    const tp_transfer transfer = shape_transfer(&shape, SET, NULL, NULL);
+    const tp_transfer transfer = shape_transfer(&shape, SET, nullptr, nullptr);
     *p = (struct problem){.chunks = 4};
     tp_item_init(&p->item, &transfer);
     return plan_problem(p, shape.memory, shape.devices, fuse);
 }
 
-static void unfused_plan_copies_and_transposes_each_tile(void **state)
+static void unfused_plan_copies_and_transposes_each_tile(void **)
 {
-    (void)state;
     struct problem p;
     assert_ok(
         plan_shape(&p, (struct shape){TRANSPOSE, TP_MEMORY_PINNED, 100, 70, .nb = 32}, false));
@@ -27,9 +26,8 @@ static void unfused_plan_copies_and_transposes_each_tile(void **state)
     tp_plan_release(&p.plan);
 }
 
-static void fused_plans_follow_devices_not_tiles(void **state)
+static void fused_plans_follow_devices_not_tiles(void **)
 {
-    (void)state;
     struct problem p;
     assert_ok(plan_shape(
         &p, (struct shape){ROW_CYCLIC, TP_MEMORY_PINNED, 1000003, 1000000, .nb = 8, .devices = 3},
@@ -48,9 +46,8 @@ static void fused_plans_follow_devices_not_tiles(void **state)
 }
 
 /* Each has 156 million tiles, and room is made for at most four times the plan's tasks. */
-static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
+static void huge_matrices_of_tiny_tiles_have_small_plans(void **)
 {
-    (void)state;
     enum { N = 100000, PIECES = 8LL * N * N / TP_CHUNK_BYTES };
     const struct form tiles = {TP_MEMORY_DEVICE, .storage = TP_TILED, .tile = {8, 8}};
     const struct form grid = {TP_MEMORY_DEVICE, .cycle = {{8, 2}, {8, 2}}};
@@ -84,7 +81,7 @@ static void huge_matrices_of_tiny_tiles_have_small_plans(void **state)
 
     const struct matrix table = matrix_describe(
         (struct form){TP_MEMORY_DEVICE, .storage = TP_TILE_TABLE, .tile = {8, 8}}, N, N, 8);
-    const tp_transfer to_table = {N, N, 8, .src = tp_layout_host(NULL, N), .dst = table.layout};
+    const tp_transfer to_table = {N, N, 8, .src = tp_layout_host(nullptr, N), .dst = table.layout};
     assert_fails(tp_transfer_check(&to_table), TP_ERROR_LIMIT, "more than 262144 tiles");
 }
 
@@ -94,16 +91,15 @@ static struct form tiles_of(tp_memory memory, tp_storage storage, int64_t mb, in
 }
 
 /* Each of these is cut into a hundred regions or more. */
-static void small_regions_share_tasks(void **state)
+static void small_regions_share_tasks(void **)
 {
-    (void)state;
     static struct tp_move table[TP_MOST_ENTRIES];
     const struct {
         struct pairing pairing;
         int32_t most_tasks;
     } cases[] = {
         /* Within the host. */
-        {{256, 256, {{0}, tiles_of(TP_MEMORY_PAGEABLE, TP_TILE_TABLE, 16, 16)}}, 1},
+        {{256, 256, {{}, tiles_of(TP_MEMORY_PAGEABLE, TP_TILE_TABLE, 16, 16)}}, 1},
         {{1000,
           1000,
           {tiles_of(TP_MEMORY_PAGEABLE, TP_TILED, 47, 42),
@@ -127,7 +123,7 @@ static void small_regions_share_tasks(void **state)
     };
     for (size_t c = 0; c < COUNT(cases); c++) {
         struct problem p;
-        assert_ok(plan_with_table(&p, cases[c].pairing, NULL));
+        assert_ok(plan_with_table(&p, cases[c].pairing, nullptr));
         assert_in_range(p.plan.pieces, 100, TP_MAX_TASKS);
         tp_plan_release(&p.plan);
         assert_ok(plan_with_table(&p, cases[c].pairing, table));
@@ -136,9 +132,8 @@ static void small_regions_share_tasks(void **state)
     }
 }
 
-static void too_many_tasks_are_refused(void **state)
+static void too_many_tasks_are_refused(void **)
 {
-    (void)state;
     struct problem p;
     assert_fails(
         plan_shape(&p, (struct shape){TRANSPOSE, .m = 100000, .n = 100000, .nb = 8}, false),
@@ -158,5 +153,5 @@ int main(void)
         cmocka_unit_test(small_regions_share_tasks),
         cmocka_unit_test(too_many_tasks_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,15 +7,14 @@
 static void *allocate(int64_t bytes)
 {
     void *memory;
-    if (tp_device_alloc(NULL, 0, (size_t)bytes, &memory) == TP_ERROR_MEMORY)
+    if (tp_device_alloc(nullptr, 0, (size_t)bytes, &memory) == TP_ERROR_MEMORY)
         skip();
     return memory;
 }
 
 /* MAGMA copies 8 of these 4 GiB and 8 bytes. */
-static void vector_past_four_gib(void **state)
+static void vector_past_four_gib(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     const int n = GIB / 2 + 1;
     double *x = allocate(4 * GIB + 8), *y = allocate(4 * GIB + 8), found[3];
@@ -29,9 +28,8 @@ static void vector_past_four_gib(void **state)
 }
 
 /* The last column is 2^31 elements from the first. */
-static void columns_past_two_billion_elements(void **state)
+static void columns_past_two_billion_elements(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     enum { M = 2, N = 3, LD = GIB };
     const float in[2 * M * N] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
@@ -60,5 +58,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(vector_past_four_gib),
         DEVICE_TEST(columns_past_two_billion_elements),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

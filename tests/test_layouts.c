@@ -16,7 +16,7 @@ struct attempt {
 
 static void submit_with_passing_tables(const struct attempt *attempt, tp_transfer transfer)
 {
-    void **copies[2] = {NULL, NULL};
+    void **copies[2] = {nullptr, nullptr};
     tp_layout *layouts[2] = {&transfer.src, &transfer.dst};
     for (int side = 0; side < 2; side++) {
         tp_layout *layout = layouts[side];
@@ -34,7 +34,7 @@ static void submit_with_passing_tables(const struct attempt *attempt, tp_transfe
     assert_ok(tp_transfer_submit(&transfer, attempt->queues, attempt->count, &handle));
     for (int side = 0; side < 2; side++) {
         if (copies[side])
-            copies[side][0] = NULL;
+            copies[side][0] = nullptr;
         free((void *)copies[side]);
     }
     assert_ok(tp_handle_wait(handle));
@@ -43,7 +43,7 @@ static void submit_with_passing_tables(const struct attempt *attempt, tp_transfe
 static tp_recording *record(const struct attempt *attempt, const tp_transfer *transfer)
 {
     tp_recording *recording;
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     submit_with_passing_tables(attempt, *transfer);
     assert_ok(tp_recording_end(recording));
     return recording;
@@ -112,8 +112,10 @@ static bool wait_for_tiles(const struct attempt *attempt, tp_transfer transfer)
 {
     const int64_t mb = transfer.m / random_between(attempt->seed, 1, 4) + 1;
     const int64_t nb = transfer.n / random_between(attempt->seed, 1, 4) + 1;
-    assert_ok(tp_tiles_create(NULL, &(tp_tiling){transfer.m, transfer.n, mb, nb}, &transfer.tiles));
-    tp_recording *recording = random_one_in(attempt->seed, 2) ? record(attempt, &transfer) : NULL;
+    assert_ok(
+        tp_tiles_create(nullptr, &(tp_tiling){transfer.m, transfer.n, mb, nb}, &transfer.tiles));
+    tp_recording *recording =
+        random_one_in(attempt->seed, 2) ? record(attempt, &transfer) : nullptr;
     tp_handle handle;
     assert_ok(recording ? tp_recording_launch(recording, attempt->queues, attempt->count, &handle)
                         : tp_transfer_submit(&transfer, attempt->queues, attempt->count, &handle));
@@ -185,7 +187,7 @@ static void assert_drawn_are_exact(uint64_t seed, int rounds, int64_t least_byte
                                    int64_t most_bytes)
 {
     const char *chosen = getenv("TILEPIPE_TEST_SEED");
-    seed += chosen ? strtoull(chosen, NULL, 10) << 8 : 0;
+    seed += chosen ? strtoull(chosen, nullptr, 10) << 8 : 0;
     for (int round = 0; round < rounds; round++) {
         const int64_t bytes = random_scale(&seed, least_bytes, most_bytes);
         const int64_t least_block = bytes < 20000 ? 1 : bytes < MIB ? 8 : 48;
@@ -193,16 +195,14 @@ static void assert_drawn_are_exact(uint64_t seed, int rounds, int64_t least_byte
     }
 }
 
-static void small_pairs(void **state)
+static void small_pairs(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     assert_drawn_are_exact(executor, 400, 16, 300000);
 }
 
-static void unfused_pairs(void **state)
+static void unfused_pairs(void **)
 {
-    (void)state;
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
         use_executor(executor, false);
         assert_drawn_are_exact(10 + executor, 60, 16, 5000);
@@ -210,16 +210,14 @@ static void unfused_pairs(void **state)
 }
 
 /* These fill rings, and cut triangles into panels. */
-static void large_pairs(void **state)
+static void large_pairs(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     assert_drawn_are_exact(20 + executor, 25, MIB, 24 * MIB);
 }
 
-static void pairs_without_staging_memory(void **state)
+static void pairs_without_staging_memory(void **)
 {
-    (void)state;
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor++) {
         use_executor_without_memory(executor);
         assert_drawn_are_exact(30 + executor, 80, 16, 8000);
@@ -227,9 +225,8 @@ static void pairs_without_staging_memory(void **state)
 }
 
 /* Few enough for a memory checker, and with nothing between the matrices and their allocations. */
-static void tight_pairs(void **state)
+static void tight_pairs(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     uint64_t seed = 40;
     for (int round = 0; round < 150; round++) {
@@ -242,9 +239,8 @@ static void tight_pairs(void **state)
     }
 }
 
-static void large_triangles(void **state)
+static void large_triangles(void **)
 {
-    (void)state;
     static const struct pairing pairings[] = {
         {1500, 1500, {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}}, .triangle = TP_LOWER},
         {1301, 1700, {{.pad = 1}, {TP_MEMORY_DEVICE}}, TP_TRANSPOSE, TP_UPPER},
@@ -252,7 +248,7 @@ static void large_triangles(void **state)
         {60000, 40, {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}}, .triangle = TP_UPPER},
         {2100,
          2100,
-         {{0}, {TP_MEMORY_DEVICE, .cycle = {{48, 2, 1}, {100, 2}}}},
+         {{}, {TP_MEMORY_DEVICE, .cycle = {{48, 2, 1}, {100, 2}}}},
          .triangle = TP_LOWER,
          .type = {TP_DOUBLE, TP_FLOAT}},
         {1500,
@@ -276,5 +272,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(large_pairs), DEVICE_TEST(pairs_without_staging_memory),
         DEVICE_TEST(tight_pairs), DEVICE_TEST(large_triangles),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -47,7 +47,7 @@ static void transfer_large_pageable(void)
     const size_t bytes = (size_t)shape_bytes(&trial.shape);
     void *own = trial.operands.A;
     trial.operands.A =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_true(trial.operands.A != MAP_FAILED && trial_run(&trial, &api, MAGMA, GET));
     memcpy(own, trial.operands.A, bytes);
     assert_true(trial_check(&trial, GET));
@@ -82,9 +82,9 @@ static void lose_the_gpu(void)
         if (status != TP_OK || d == DEVICES - 1) /* the others may have ended in time */
             assert_lost(status);
         free(trial_whole(&trials[d])->start); /* which unmaps it */
-        trials[d].pair.matrices[SET].parts[0].start = NULL;
+        trials[d].pair.matrices[SET].parts[0].start = nullptr;
     }
-    double host[4] = {0};
+    double host[4] = {};
     const tp_transfer later = {2,
                                2,
                                sizeof *host,
@@ -92,7 +92,7 @@ static void lose_the_gpu(void)
                                tp_layout_host(host, 2),
                                tp_layout_device(0, trials[0].operands.parts[0], 2)};
     assert_int_equal(tp_transfer_run(&later, &culprit, 1), TP_ERROR_DEVICE);
-    close_devices(NULL);
+    close_devices(nullptr);
 }
 
 enum hardship { NO_HARDSHIP, ONE_CORE, NO_LOCKED_MEMORY, THROTTLED };
@@ -148,7 +148,7 @@ static void scene_ends_well(void **state)
     if (scene->play == lose_the_gpu && !on_gpu)
         skip(); /* test_faults loses a host device */
     char program[] = "/proc/self/exe", host[] = "host", cuda[] = "cuda";
-    char *arguments[] = {program, on_gpu ? cuda : host, NULL};
+    char *arguments[] = {program, on_gpu ? cuda : host, nullptr};
     setenv("SCENE", scene->name, 1);
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     setenv("STARPU_SILENT", "1", 1);
@@ -156,7 +156,7 @@ static void scene_ends_well(void **state)
         pid_t child;
         setenv("TILEPIPE_EXECUTOR", tp_executor_name(executor), 1);
         capture_stderr();
-        const int outcome = posix_spawn(&child, program, NULL, NULL, arguments, environ) == 0
+        const int outcome = posix_spawn(&child, program, nullptr, nullptr, arguments, environ) == 0
                                 ? wait_for_child(child, scene->hardship == THROTTLED)
                                 : -1;
         const char *said = captured_stderr();
@@ -173,9 +173,8 @@ static bool is_refused(tp_status status)
     return status == TP_ERROR_DEVICE && strstr(tp_error_message(), "forked");
 }
 
-static void forked_child_gets_errors_and_parent_goes_on(void **state)
+static void forked_child_gets_errors_and_parent_goes_on(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trial;
@@ -191,8 +190,8 @@ static void forked_child_gets_errors_and_parent_goes_on(void **state)
             const bool is_right = is_refused(tp_handle_wait(handle)) &&
                                   is_refused(tp_queue_wait(queue)) &&
                                   is_refused(tp_transfer_run(&transfer, &queue, 1)) &&
-                                  is_refused(tp_recording_launch(recording, &queue, 1, NULL)) &&
-                                  is_refused(tp_queue_create(NULL, 0, &another));
+                                  is_refused(tp_recording_launch(recording, &queue, 1, nullptr)) &&
+                                  is_refused(tp_queue_create(nullptr, 0, &another));
             tp_recording_destroy(recording);
             tp_queue_destroy(queue);
             tp_finalize();
@@ -213,14 +212,14 @@ static bool start_or_fork(int number)
     bool ok = true;
     for (int round = 0; ok && round < 200; round++) {
         if (number == 0) {
-            ok = tp_context_describe(NULL, &info) == TP_OK;
+            ok = tp_context_describe(nullptr, &info) == TP_OK;
             tp_finalize();
             continue;
         }
         const pid_t child = fork();
         if (child == 0) {
             alarm(10);
-            const tp_status status = tp_context_describe(NULL, &info);
+            const tp_status status = tp_context_describe(nullptr, &info);
             _exit(status != TP_OK && !is_refused(status));
         }
         ok = wait_for_child(child, false) == 0;
@@ -228,9 +227,8 @@ static bool start_or_fork(int number)
     return ok;
 }
 
-static void fork_meets_a_start(void **state)
+static void fork_meets_a_start(void **)
 {
-    (void)state;
     if (on_gpu)
         skip(); /* no child can use CUDA */
     assert_on_threads(2, start_or_fork);
@@ -247,5 +245,5 @@ int main(int argc, char *argv[])
     for (size_t s = 0; s < COUNT(scenes); s++)
         tests[2 + s] = (struct CMUnitTest){scenes[s].name, scene_ends_well,
                                            .initial_state = (void *)(uintptr_t)&scenes[s]};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -33,9 +33,8 @@ static tp_status run(const tp_transfer *transfer)
     return tp_transfer_run(transfer, &queue, 1);
 }
 
-static void products_that_overflow(void **state)
+static void products_that_overflow(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 4, .n = 4}, SET);
@@ -55,9 +54,8 @@ static void products_that_overflow(void **state)
     trial_close(&trial);
 }
 
-static void counts_past_their_limits(void **state)
+static void counts_past_their_limits(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, false);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 1100, .n = 1100}, SET);
@@ -68,14 +66,15 @@ static void counts_past_their_limits(void **state)
     tp_transfer t = good;
     t.nb = 1;
     assert_fails(run(&t), TP_ERROR_LIMIT, "more than 1048576 tasks");
-    t.dst = tp_layout_tile_table((tp_cycle){1, 1}, (tp_cycle){1, 1}, NULL, good.dst.data, 1100, 0);
+    t.dst =
+        tp_layout_tile_table((tp_cycle){1, 1}, (tp_cycle){1, 1}, nullptr, good.dst.data, 1100, 0);
     assert_fails(run(&t), TP_ERROR_LIMIT, "more than 262144 tiles");
-    t.dst = tp_layout_col_cyclic(TP_MAX_DEVICES + 1, NULL, NULL, 1100, 1);
+    t.dst = tp_layout_col_cyclic(TP_MAX_DEVICES + 1, nullptr, nullptr, 1100, 1);
     assert_fails(run(&t), TP_ERROR_LIMIT, "more than 16 parts");
     assert_fails(tp_transfer_run(&good, queues, TP_MAX_QUEUES + 1), TP_ERROR_LIMIT, "limit is 32");
-    assert_fails(tp_transfer_submit_batch(&good, INT32_MAX, queues, 1, NULL), TP_ERROR_LIMIT,
+    assert_fails(tp_transfer_submit_batch(&good, INT32_MAX, queues, 1, nullptr), TP_ERROR_LIMIT,
                  "65536");
-    assert_fails(tp_tiles_create(NULL, &(tp_tiling){INT64_MAX, INT64_MAX, 1, 1}, &t.tiles),
+    assert_fails(tp_tiles_create(nullptr, &(tp_tiling){INT64_MAX, INT64_MAX, 1, 1}, &t.tiles),
                  TP_ERROR_LIMIT, "65536");
 
     t = good;
@@ -90,9 +89,8 @@ static void counts_past_their_limits(void **state)
 }
 
 /* It has few enough tiles, but each is three tasks. That shows only once the plan is full. */
-static void plan_that_fills_up(void **state)
+static void plan_that_fills_up(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, false);
     struct trial trial;
     open_trial(&trial, (struct shape){TRANSPOSE, .m = 1000, .n = 1000, .nb = 1}, SET);
@@ -103,9 +101,8 @@ static void plan_that_fills_up(void **state)
     trial_close(&trial);
 }
 
-static void batch_that_ends_past_the_limit_runs_nothing(void **state)
+static void batch_that_ends_past_the_limit_runs_nothing(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, false);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 1100, .n = 1100}, SET);
@@ -113,15 +110,15 @@ static void batch_that_ends_past_the_limit_runs_nothing(void **state)
     tp_queue *queue = queue_of(0, 0);
     transfers[1].nb = 1;
     cap(16);
-    assert_fails(tp_transfer_submit_batch(transfers, 2, &queue, 1, NULL), TP_ERROR_LIMIT, "tasks");
+    assert_fails(tp_transfer_submit_batch(transfers, 2, &queue, 1, nullptr), TP_ERROR_LIMIT,
+                 "tasks");
     assert_ok(tp_queue_wait(queue));
     assert_true(trial_is_untouched(&trial, SET));
     trial_close(&trial);
 }
 
-static void most_devices_and_queues_work(void **state)
+static void most_devices_and_queues_work(void **)
 {
-    (void)state;
     setenv("TILEPIPE_DEVICES", "host:16", 1);
     FOR_EACH_EXECUTOR
     assert_exact(
@@ -139,5 +136,5 @@ int main(int argc, char *argv[])
         cmocka_unit_test_teardown(batch_that_ends_past_the_limit_runs_nothing, lift_caps),
         DEVICE_TEST(most_devices_and_queues_work),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -36,9 +36,8 @@
         assert_int_equal(magma_free(a) | magma_free(b), MAGMA_SUCCESS);                       \
     }
 
-static void typed_matrix_copies(void **state)
+static void typed_matrix_copies(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_DEFAULT, true);
     magma_queue_t queue = api.queues[0][0];
     const int ld = 2;
@@ -51,10 +50,9 @@ static void typed_matrix_copies(void **state)
 }
 
 /* Without magma_init, and on the NULL queue. */
-static void typed_vector_copies(void **state)
+static void typed_vector_copies(void **)
 {
-    (void)state;
-    magma_queue_t queue = NULL;
+    magma_queue_t queue = nullptr;
     const int ld = 1;
     ROUND_TRIP(s, float, vector, 6)
     ROUND_TRIP(d, double, vector, 6)
@@ -65,39 +63,38 @@ static void typed_vector_copies(void **state)
     ROUND_TRIP(uindex_, magma_uindex_t, vector, 6)
 }
 
-static void void_async_symbols_move_data(void **state)
+static void void_async_symbols_move_data(void **)
 {
-    (void)state;
-    int in[2] = {5, 6}, out[2] = {0}, *d;
+    int in[2] = {5, 6}, out[2] = {}, *d;
     assert_int_equal(magma_imalloc(&d, 4), MAGMA_SUCCESS);
-    magma_setmatrix_async_internal(1, 1, sizeof *d, in, 1, d, 1, NULL, TP_MAGMA_SITE);
-    magma_setvector_async_internal(1, sizeof *d, in + 1, 1, d + 1, 1, NULL, TP_MAGMA_SITE);
-    magma_copymatrix_async_internal(1, 1, sizeof *d, d, 1, d + 2, 1, NULL, TP_MAGMA_SITE);
-    magma_copyvector_async_internal(1, sizeof *d, d + 1, 1, d + 3, 1, NULL, TP_MAGMA_SITE);
-    magma_getmatrix_async_internal(1, 1, sizeof *d, d + 2, 1, out, 1, NULL, TP_MAGMA_SITE);
-    magma_getvector_async_internal(1, sizeof *d, d + 3, 1, out + 1, 1, NULL, TP_MAGMA_SITE);
+    magma_setmatrix_async_internal(1, 1, sizeof *d, in, 1, d, 1, nullptr, TP_MAGMA_SITE);
+    magma_setvector_async_internal(1, sizeof *d, in + 1, 1, d + 1, 1, nullptr, TP_MAGMA_SITE);
+    magma_copymatrix_async_internal(1, 1, sizeof *d, d, 1, d + 2, 1, nullptr, TP_MAGMA_SITE);
+    magma_copyvector_async_internal(1, sizeof *d, d + 1, 1, d + 3, 1, nullptr, TP_MAGMA_SITE);
+    magma_getmatrix_async_internal(1, 1, sizeof *d, d + 2, 1, out, 1, nullptr, TP_MAGMA_SITE);
+    magma_getvector_async_internal(1, sizeof *d, d + 3, 1, out + 1, 1, nullptr, TP_MAGMA_SITE);
     assert_memory_equal(in, out, sizeof in);
     magma_free(d);
 }
 
-static void bad_arguments_are_reported(void **state)
+static void bad_arguments_are_reported(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_DEFAULT, true);
-    double h[120] = {0}, *d[2];
-    const double zeros[COUNT(h)] = {0};
+    double h[120] = {}, *d[2];
+    const double zeros[COUNT(h)] = {};
     assert_int_equal(magma_dmalloc(&d[0], 120) | magma_dmalloc(&d[1], 120), MAGMA_SUCCESS);
     assert_int_equal(magma_memset(d[0], 1, sizeof h) | magma_memset(d[1], 1, sizeof h), 0);
     const double *const c[2] = {d[0], d[1]};
     magma_queue_t *q = api.queues[0];
 
-    ASSERT_SILENT(magma_dgetmatrix(0, 5, NULL, 0, NULL, 0, q[0]));
-    ASSERT_SILENT(magma_dgetmatrix(5, 0, NULL, 5, NULL, 5, q[0]));
-    ASSERT_SILENT(magmablas_dgetmatrix_transpose(0, 5, -1, NULL, 0, NULL, 0, NULL, 0, NULL));
+    ASSERT_SILENT(magma_dgetmatrix(0, 5, nullptr, 0, nullptr, 0, q[0]));
+    ASSERT_SILENT(magma_dgetmatrix(5, 0, nullptr, 5, nullptr, 5, q[0]));
+    ASSERT_SILENT(
+        magmablas_dgetmatrix_transpose(0, 5, -1, nullptr, 0, nullptr, 0, nullptr, 0, nullptr));
     ASSERT_COMPLAINS(magma_dgetmatrix(5, 2, d[0], 4, h, 4, q[0]), "leading dimension");
     ASSERT_COMPLAINS(magma_dgetmatrix(-1, 2, d[0], 4, h, 4, q[0]), "test_magma.c");
     ASSERT_COMPLAINS(magma_dgetvector(5, d[0], 1, h, 0, q[0]), "increments");
-    ASSERT_COMPLAINS(magma_dgetvector_async(5, NULL, 1, h, 1, q[0]), "NULL");
+    ASSERT_COMPLAINS(magma_dgetvector_async(5, nullptr, 1, h, 1, q[0]), "NULL");
     /* Fortran's bindings pass characters for the call site. */
     ASSERT_COMPLAINS(magma_getvector_internal(-1, 8, d[0], 1, h, 1, q[0], (const char *)'m',
                                               (const char *)'f', 0),
@@ -113,15 +110,15 @@ static void bad_arguments_are_reported(void **state)
     ASSERT_COMPLAINS(magma_dsetmatrix_1D_row_bcyclic(2, 12, 4, 3, h, 12, d, 5, q),
                      "magma_dsetmatrix_1D_row_bcyclic: argument 8 ");
 
-    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(-1, 4, 2, d[0], 4, h, 4, NULL, 4, q),
+    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(-1, 4, 2, d[0], 4, h, 4, nullptr, 4, q),
                      "argument 1 ");
-    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 4, -1, d[0], 4, h, 4, NULL, 4, q),
+    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 4, -1, d[0], 4, h, 4, nullptr, 4, q),
                      "argument 3 ");
-    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 4, 2, NULL, 4, h, 4, NULL, 4, q),
+    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 4, 2, nullptr, 4, h, 4, nullptr, 4, q),
                      "argument 4 ");
-    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 5, 2, d[0], 4, h, 4, NULL, 4, q),
+    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 5, 2, d[0], 4, h, 4, nullptr, 4, q),
                      "argument 5 ");
-    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 4, 2, d[0], 4, h, 4, NULL, 3, q),
+    ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose(4, 4, 2, d[0], 4, h, 4, nullptr, 3, q),
                      "argument 9 ");
     ASSERT_COMPLAINS(magmablas_dgetmatrix_transpose_mgpu(2, 4, 10, 0, c, 6, h, 4, d, 4, api.queues),
                      "argument 4 ");
@@ -138,31 +135,30 @@ static void bad_arguments_are_reported(void **state)
     magma_free(d[1]);
 }
 
-static void unusual_queues_and_block_sizes(void **state)
+static void unusual_queues_and_block_sizes(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     magma_queue_t real = api.queues[0][0], never_read = (magma_queue_t)8;
     const struct {
         int nb;
         magma_queue_t queues[2];
-    } ways[] = {{0, {real, real}}, {9, {real, never_read}}, {2, {NULL, NULL}}, {2, {real, NULL}}};
+    } ways[] = {
+        {0, {real, real}}, {9, {real, never_read}}, {2, {nullptr, nullptr}}, {2, {real, nullptr}}};
     for (size_t w = 0; w < COUNT(ways); w++) {
         struct trial trial;
         open_trial(&trial, (struct shape){TRANSPOSE, TP_MEMORY_PINNED, .m = 7, .n = 9}, SET);
         magma_queue_t queues[2] = {ways[w].queues[0], ways[w].queues[1]};
-        ASSERT_SILENT(magmablas_dsetmatrix_transpose(7, 9, ways[w].nb, trial.operands.A, 7,
-                                                     trial.operands.parts[0], 9, NULL, 7, queues));
-        magma_queue_sync(NULL); /* the default stream follows the others */
+        ASSERT_SILENT(magmablas_dsetmatrix_transpose(
+            7, 9, ways[w].nb, trial.operands.A, 7, trial.operands.parts[0], 9, nullptr, 7, queues));
+        magma_queue_sync(nullptr); /* the default stream follows the others */
         assert_true(trial_check(&trial, SET));
         trial_close(&trial);
     }
 }
 
 /* Part d goes by queue d, wherever that is. */
-static void parts_follow_their_queues(void **state)
+static void parts_follow_their_queues(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){COL_CYCLIC, TP_MEMORY_PINNED, 9, 40, 4, .devices = 2}, SET);
@@ -170,7 +166,7 @@ static void parts_follow_their_queues(void **state)
     atomic_bool released;
     for (int d = 0; d < 2; d++)
         elsewhere.queues[d][0] = api.queues[3 - d][0];
-    assert_ok(tp_context_warm_up(NULL));
+    assert_ok(tp_context_warm_up(nullptr));
     hold_queue(queue_of(0, 0), &released);
     magma_api_run(&elsewhere, &trial.shape, SET, &trial.operands);
     released = true;
@@ -186,16 +182,15 @@ static int current_device(void)
     return device;
 }
 
-static void only_queue_creation_changes_the_device(void **state)
+static void only_queue_creation_changes_the_device(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_DEFAULT, true);
     magma_queue_t queue;
     magma_queue_create(3, &queue);
     assert_int_equal(magma_queue_get_device(queue), 3);
-    assert_int_equal(magma_queue_get_cublas_handle(queue) != NULL, on_gpu);
-    assert_int_equal(magma_queue_get_cusparse_handle(NULL) != NULL, on_gpu);
-    assert_int_equal(magma_queue_get_cuda_stream(queue) != NULL, on_gpu);
+    assert_int_equal(magma_queue_get_cublas_handle(queue) != nullptr, on_gpu);
+    assert_int_equal(magma_queue_get_cusparse_handle(nullptr) != nullptr, on_gpu);
+    assert_int_equal(magma_queue_get_cuda_stream(queue) != nullptr, on_gpu);
     assert_int_equal(magma_queue_get_maxBatch(queue), 65534);
     magma_queue_destroy(queue);
     magma_setdevice(99);
@@ -215,9 +210,8 @@ static void only_queue_creation_changes_the_device(void **state)
     assert_int_equal(magma_getdevice_arch() > 0, on_gpu);
 }
 
-static void events_order_queues(void **state)
+static void events_order_queues(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, .m = 30, .n = 30}, GET);
@@ -239,13 +233,12 @@ static void events_order_queues(void **state)
     magma_event_sync(event);
     assert_true(trial_check(&trial, GET));
     magma_event_destroy(event);
-    magma_event_destroy(NULL);
+    magma_event_destroy(nullptr);
     trial_close(&trial);
 }
 
-static void init_is_counted(void **state)
+static void init_is_counted(void **)
 {
-    (void)state;
     assert_int_equal(magma_init() | magma_init(), MAGMA_SUCCESS);
     assert_int_equal(magma_finalize() | magma_finalize(), MAGMA_SUCCESS);
     assert_int_equal(magma_finalize(), MAGMA_ERR_NOT_INITIALIZED);
@@ -256,9 +249,8 @@ static void init_is_counted(void **state)
     unsetenv("TILEPIPE_FUSE");
 }
 
-static void memory_calls(void **state)
+static void memory_calls(void **)
 {
-    (void)state;
     void *device, *pinned, *cpu;
     double *huge;
     assert_int_equal(magma_malloc(&device, 0), MAGMA_SUCCESS);
@@ -269,21 +261,20 @@ static void memory_calls(void **state)
     assert_int_equal(magma_dmalloc(&huge, SIZE_MAX / 8 + 2), MAGMA_ERR_DEVICE_ALLOC);
     assert_int_equal(magma_dmalloc_cpu(&huge, SIZE_MAX / 8 + 2), MAGMA_ERR_HOST_ALLOC);
 
-    assert_int_equal(magma_memset_async(device, 'x', 16, NULL), 0);
-    magma_getvector(16, 1, device, 1, cpu, 1, NULL);
+    assert_int_equal(magma_memset_async(device, 'x', 16, nullptr), 0);
+    magma_getvector(16, 1, device, 1, cpu, 1, nullptr);
     assert_memory_equal(cpu, "xxxxxxxxxxxxxxxx", 16);
     size_t free_bytes, total_bytes;
     assert_int_equal(magma_mem_info(&free_bytes, &total_bytes), MAGMA_SUCCESS);
-    assert_in_range(magma_mem_size(NULL), 1, total_bytes);
+    assert_in_range(magma_mem_size(nullptr), 1, total_bytes);
 
     ASSERT_COMPLAINS(assert_int_equal(magma_free(cpu), MAGMA_ERR_INVALID_PTR), "magma_free");
     assert_int_equal(magma_free(device) | magma_free_pinned(pinned) | magma_free_cpu(cpu), 0);
-    assert_int_equal(magma_free(NULL) | magma_free_pinned(NULL), MAGMA_SUCCESS);
+    assert_int_equal(magma_free(nullptr) | magma_free_pinned(nullptr), MAGMA_SUCCESS);
 }
 
-static void arithmetic_and_texts(void **state)
+static void arithmetic_and_texts(void **)
 {
-    (void)state;
     magma_int_t first, end;
     magma_indices_1D_bcyclic(2, 3, 0, 1, 7, &first, &end); /* device 0 holds 0, 1 and 6 */
     assert_true(first == 1 && end == 3);
@@ -317,5 +308,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(memory_calls),
         DEVICE_TEST(arithmetic_and_texts),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

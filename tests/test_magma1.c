@@ -12,17 +12,15 @@ enum { N = 40, EXIT_SKIP = 77 };
 
 static double *pinned;
 
-static void produce_late(void *unused)
+static void produce_late(void *)
 {
-    (void)unused;
     usleep(50000);
     for (int e = 0; e < N * N; e++)
         pinned[e] = e + 1;
 }
 
-static void kernel_stream_orders_kernels_and_blocking_copies(void **state)
+static void kernel_stream_orders_kernels_and_blocking_copies(void **)
 {
-    (void)state;
     double *dA, *dB, result[N * N];
     float *dS;
     magma_int_t info;
@@ -39,7 +37,7 @@ static void kernel_stream_orders_kernels_and_blocking_copies(void **state)
         memset(pinned, 0, sizeof result);
         magma_dsetmatrix(N, N, pinned, N, dA, N);
         magma_dcopymatrix(N, N, dA, N, dB, N);
-        assert_int_equal(cudaLaunchHostFunc(stream, produce_late, NULL), cudaSuccess);
+        assert_int_equal(cudaLaunchHostFunc(stream, produce_late, nullptr), cudaSuccess);
         magma_dsetvector_async(N * N, pinned, 1, dA, 1, stream);
         magmablas_dlacpy('l', N, N, dA, N, dB, N);
         magmablas_dtranspose(dA, N, dB, N, N, N);
@@ -72,7 +70,7 @@ int main(void)
     magma_init();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernel_stream_orders_kernels_and_blocking_copies)};
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    const int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
     magma_finalize();
     return failures;
 }

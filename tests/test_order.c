@@ -37,9 +37,8 @@ static bool conflict(const tp_transfer *a, const tp_transfer *b)
            share_a_byte(a, &a->src, b, &b->dst);
 }
 
-static void levels_are_safe_and_with_one_pitch_the_lowest(void **state)
+static void levels_are_safe_and_with_one_pitch_the_lowest(void **)
 {
-    (void)state;
     uint64_t seed = 3;
     for (int round = 0; round < 600; round++) {
         const bool any_pitch = round % 2;
@@ -63,9 +62,8 @@ static void levels_are_safe_and_with_one_pitch_the_lowest(void **state)
     }
 }
 
-static void only_conflicts_across_devices_need_a_barrier(void **state)
+static void only_conflicts_across_devices_need_a_barrier(void **)
 {
-    (void)state;
     const tp_layout host = tp_layout_host(memory[0], 1);
     const tp_layout first = tp_layout_device(0, memory[1], 1),
                     second = tp_layout_device(1, memory[1] + 1, 1);
@@ -80,9 +78,8 @@ static void only_conflicts_across_devices_need_a_barrier(void **state)
 }
 
 /* The first queue runs that part, whatever device the others name. */
-static void part_that_stays_on_the_host_needs_a_barrier(void **state)
+static void part_that_stays_on_the_host_needs_a_barrier(void **)
 {
-    (void)state;
     void *const parts[] = {memory[1], memory[1] + SIDE};
     const tp_transfer transfers[] = {
         copy_of(1, 2, tp_layout_host(memory[0], 1),
@@ -100,5 +97,5 @@ int main(void)
         cmocka_unit_test(only_conflicts_across_devices_need_a_barrier),
         cmocka_unit_test(part_that_stays_on_the_host_needs_a_barrier),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

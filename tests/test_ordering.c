@@ -4,9 +4,8 @@
 
 #include <unistd.h>
 
-static void source_is_read_after_every_queues_earlier_work(void **state)
+static void source_is_read_after_every_queues_earlier_work(void **)
 {
-    (void)state;
     static const struct shape shapes[] = {
         {MATRIX, .m = 4, .n = 4},
         {MATRIX, .m = 75, .n = 9, .lda = 77},
@@ -43,9 +42,8 @@ static void release_soon(void *released)
     *(atomic_bool *)released = true;
 }
 
-static void blocking_routines_drain_even_an_idle_device(void **state)
+static void blocking_routines_drain_even_an_idle_device(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int64_t n = 0; n <= 12; n += 4) {
         struct trial trial;
@@ -60,9 +58,8 @@ static void blocking_routines_drain_even_an_idle_device(void **state)
     }
 }
 
-static void transposed_routines_finish_in_every_queue(void **state)
+static void transposed_routines_finish_in_every_queue(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int q = 0; q < 4; q++) {
         struct trial trial;
@@ -77,9 +74,8 @@ static void transposed_routines_finish_in_every_queue(void **state)
     }
 }
 
-static void async_copies_free_pageable_memory_on_return(void **state)
+static void async_copies_free_pageable_memory_on_return(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int64_t side = 5; side < 2000; side *= 4) {
         struct trial trial;
@@ -97,9 +93,8 @@ static void async_copies_free_pageable_memory_on_return(void **state)
     }
 }
 
-static void submitting_returns_while_the_queue_is_held(void **state)
+static void submitting_returns_while_the_queue_is_held(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int way = 0; way < 8; way++) {
         const enum direction direction = (enum direction)(way & 1);
@@ -123,9 +118,8 @@ static void submitting_returns_while_the_queue_is_held(void **state)
 }
 
 /* More pieces than CUDA would queue host functions for. */
-static void large_pageable_transfer_is_submitted_at_once(void **state)
+static void large_pageable_transfer_is_submitted_at_once(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     for (enum routine routine = MATRIX; routine <= TRANSPOSE; routine += TRANSPOSE) {
         struct trial trial;
@@ -136,7 +130,7 @@ static void large_pageable_transfer_is_submitted_at_once(void **state)
             atomic_bool released;
             assert_true(trial_prepare(&trial, direction));
             hold_queue(queue, &released);
-            assert_ok(tp_transfer_submit(&transfer, &queue, 1, NULL));
+            assert_ok(tp_transfer_submit(&transfer, &queue, 1, nullptr));
             released = true;
             assert_ok(tp_queue_wait(queue));
             assert_true(trial_check(&trial, direction));
@@ -145,9 +139,8 @@ static void large_pageable_transfer_is_submitted_at_once(void **state)
     }
 }
 
-static void handle_does_not_wait_for_later_work(void **state)
+static void handle_does_not_wait_for_later_work(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trial;
@@ -169,9 +162,8 @@ static void handle_does_not_wait_for_later_work(void **state)
 }
 
 /* There and back with no wait in between, through whichever executors the two calls use. */
-static void transfers_in_a_queue_keep_their_order(void **state)
+static void transfers_in_a_queue_keep_their_order(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int way = 0; way < 4; way++) {
         struct trial there, back;
@@ -184,8 +176,8 @@ static void transfers_in_a_queue_keep_their_order(void **state)
         get.src = set.dst;
         tp_queue *queue;
         tp_handle handle;
-        assert_ok(tp_queue_create(NULL, 0, &queue));
-        assert_ok((way & 1 ? tp_transfer_enqueue : tp_transfer_submit)(&set, &queue, 1, NULL));
+        assert_ok(tp_queue_create(nullptr, 0, &queue));
+        assert_ok((way & 1 ? tp_transfer_enqueue : tp_transfer_submit)(&set, &queue, 1, nullptr));
         assert_ok((way & 2 ? tp_transfer_enqueue : tp_transfer_submit)(&get, &queue, 1, &handle));
         tp_queue_destroy(queue);
         assert_true(is_done(handle));
@@ -196,18 +188,17 @@ static void transfers_in_a_queue_keep_their_order(void **state)
 }
 
 /* Each queue waits for the one before, and holds staging memory meanwhile. */
-static void chained_queues_all_finish(void **state)
+static void chained_queues_all_finish(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trials[2 * DEVICES];
         tp_queue *queues[COUNT(trials)];
         tp_event *event;
-        assert_ok(tp_event_create(NULL, 0, false, &event));
+        assert_ok(tp_event_create(nullptr, 0, false, &event));
         for (size_t t = 0; t < COUNT(trials); t++) {
             open_trial(&trials[t], (struct shape){MATRIX, .m = 1500, .n = 1500}, SET);
-            assert_ok(tp_queue_create(NULL, 0, &queues[t]));
+            assert_ok(tp_queue_create(nullptr, 0, &queues[t]));
         }
         atomic_bool released = true;
         if (executor != TP_EXECUTOR_STARPU) /* there, recording an event waits for the transfer */
@@ -215,26 +206,25 @@ static void chained_queues_all_finish(void **state)
         for (size_t t = 0; t < COUNT(trials); t++) {
             const tp_transfer transfer = trial_transfer(&trials[t], SET);
             assert_ok(tp_queue_await(queues[t], event));
-            assert_ok(tp_transfer_submit(&transfer, &queues[t], 1, NULL));
+            assert_ok(tp_transfer_submit(&transfer, &queues[t], 1, nullptr));
             assert_ok(tp_queue_record(queues[t], event));
         }
         released = true;
-        assert_ok(tp_event_wait(NULL, event));
+        assert_ok(tp_event_wait(nullptr, event));
         for (size_t t = 0; t < COUNT(trials); t++) {
             assert_true(trial_check(&trials[t], SET));
             tp_queue_destroy(queues[t]);
             trial_close(&trials[t]);
         }
         assert_in_range(context_info().pinned_bytes, 1, 128 * MIB);
-        assert_ok(tp_event_destroy(NULL, event));
+        assert_ok(tp_event_destroy(nullptr, event));
     }
 }
 
 /* Each has a pageable transfer that is larger than all staging memory, and the first is held until
  * the second's is done. */
-static void held_queue_does_not_starve_the_one_it_waits_for(void **state)
+static void held_queue_does_not_starve_the_one_it_waits_for(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trials[2];
     tp_queue *held = queue_of(0, 0), *other = queue_of(0, 1);
@@ -244,24 +234,23 @@ static void held_queue_does_not_starve_the_one_it_waits_for(void **state)
         open_trial(&trials[t], (struct shape){MATRIX, .m = 8192, .n = 4096}, SET);
     const tp_transfer first = trial_transfer(&trials[0], SET),
                       second = trial_transfer(&trials[1], SET);
-    assert_ok(tp_event_create(NULL, 0, false, &event));
+    assert_ok(tp_event_create(nullptr, 0, false, &event));
     hold_queue(other, &released);
-    assert_ok(tp_transfer_submit(&second, &other, 1, NULL));
+    assert_ok(tp_transfer_submit(&second, &other, 1, nullptr));
     assert_ok(tp_queue_record(other, event));
     assert_ok(tp_queue_await(held, event));
-    assert_ok(tp_transfer_submit(&first, &held, 1, NULL));
+    assert_ok(tp_transfer_submit(&first, &held, 1, nullptr));
     released = true;
     assert_ok(tp_queue_wait(held));
     for (size_t t = 0; t < COUNT(trials); t++) {
         assert_true(trial_check(&trials[t], SET));
         trial_close(&trials[t]);
     }
-    assert_ok(tp_event_destroy(NULL, event));
+    assert_ok(tp_event_destroy(nullptr, event));
 }
 
-static void staging_memory_passes_on_once_its_queue_is_done(void **state)
+static void staging_memory_passes_on_once_its_queue_is_done(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial first, second;
     const struct shape shape = {MATRIX, .m = 75, .n = 9, .lda = 77};
@@ -269,7 +258,7 @@ static void staging_memory_passes_on_once_its_queue_is_done(void **state)
     open_trial(&second, shape, GET);
     const tp_transfer set = trial_transfer(&first, SET), get = trial_transfer(&second, GET);
     tp_queue *held = queue_of(0, 0), *other = queue_of(0, 1);
-    assert_ok(tp_transfer_enqueue(&set, &held, 1, NULL));
+    assert_ok(tp_transfer_enqueue(&set, &held, 1, nullptr));
     assert_ok(tp_queue_wait(held));
     const size_t for_one = context_info().pinned_bytes;
     assert_ok(tp_transfer_run(&get, &other, 1));
@@ -278,7 +267,7 @@ static void staging_memory_passes_on_once_its_queue_is_done(void **state)
     atomic_bool released;
     assert_true(trial_prepare(&first, SET) && trial_prepare(&second, GET));
     hold_queue(held, &released);
-    assert_ok(tp_transfer_submit(&set, &held, 1, NULL));
+    assert_ok(tp_transfer_submit(&set, &held, 1, nullptr));
     assert_ok(tp_transfer_run(&get, &other, 1));
     released = true;
     assert_true(context_info().pinned_bytes > for_one);
@@ -289,19 +278,18 @@ static void staging_memory_passes_on_once_its_queue_is_done(void **state)
 }
 
 /* Each is staged at once, while the copies of the others may still be reading their slots. */
-static void small_uploads_in_flight_keep_their_slots(void **state)
+static void small_uploads_in_flight_keep_their_slots(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trials[2 * DEVICES];
     tp_queue *queues[COUNT(trials)];
     for (size_t t = 0; t < COUNT(trials); t++) {
         open_trial(&trials[t], (struct shape){MATRIX, .m = 75, .n = 90, .lda = 77}, SET);
-        assert_ok(tp_queue_create(NULL, 0, &queues[t]));
+        assert_ok(tp_queue_create(nullptr, 0, &queues[t]));
     }
     for (size_t t = 0; t < COUNT(trials); t++) {
         const tp_transfer transfer = trial_transfer(&trials[t], SET);
-        assert_ok(tp_transfer_enqueue(&transfer, &queues[t], 1, NULL));
+        assert_ok(tp_transfer_enqueue(&transfer, &queues[t], 1, nullptr));
     }
     for (size_t t = 0; t < COUNT(trials); t++) {
         tp_queue_destroy(queues[t]);
@@ -327,5 +315,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(staging_memory_passes_on_once_its_queue_is_done),
         DEVICE_TEST(small_uploads_in_flight_keep_their_slots),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -159,27 +159,26 @@ static tp_layout draw_layout(uint64_t *state, int64_t rows)
     const int64_t nb = random_scale(state, 3, 60), ld = rows + random_between(state, 0, 2);
     switch (random_between(state, 0, 4)) {
     case 0:
-        return tp_layout_device(parts - 1, NULL, ld);
+        return tp_layout_device(parts - 1, nullptr, ld);
     case 1:
-        return tp_layout_col_cyclic(parts, NULL, NULL, ld, nb);
+        return tp_layout_col_cyclic(parts, nullptr, nullptr, ld, nb);
     case 2:
-        return tp_layout_row_cyclic(parts, NULL, NULL,
+        return tp_layout_row_cyclic(parts, nullptr, nullptr,
                                     tp_cycle_count((tp_cycle){nb, parts}, 0, rows) + ld - rows, nb);
     default:
-        return tp_layout_host(NULL, ld);
+        return tp_layout_host(nullptr, ld);
     }
 }
 
-static void random_plans_are_sound(void **state)
+static void random_plans_are_sound(void **)
 {
-    (void)state;
     uint64_t seed = 1;
     int reuses = 0, longest_route = 0;
     for (int round = 0; round < 1500; round++) {
         /* Large elements make a few of them fill a ring. */
         static const int64_t sizes[] = {8, 24, 1024, 4096, 16384};
         struct problem p = {.chunks = (int)random_between(&seed, 0, 4)};
-        tp_transfer drawn = {0}, *t = &drawn;
+        tp_transfer drawn = {}, *t = &drawn;
         t->elem_size = sizes[random_between(&seed, round % 8 ? 2 : 0, COUNT(sizes) - 1)];
         t->m = random_between(&seed, 1, 70);
         t->n = random_between(&seed, 1, 70);
@@ -210,9 +209,8 @@ static void random_plans_are_sound(void **state)
 }
 
 /* Host devices would do anything anywhere, so this looks at the plans. */
-static void engines_get_only_what_they_can_do(void **state)
+static void engines_get_only_what_they_can_do(void **)
 {
-    (void)state;
     uint64_t seed = 2;
     for (int round = 0; round < 1500; round++) {
         struct problem p;
@@ -239,9 +237,8 @@ static void engines_get_only_what_they_can_do(void **state)
     }
 }
 
-static void narrower_type_crosses_the_link_when_staged(void **state)
+static void narrower_type_crosses_the_link_when_staged(void **)
 {
-    (void)state;
     for (int way = 0; way < 4; way++) {
         const bool uploads = way % 2, narrows = way / 2;
         struct pairing pairing = {
@@ -265,5 +262,5 @@ int main(void)
         cmocka_unit_test(engines_get_only_what_they_can_do),
         cmocka_unit_test(narrower_type_crosses_the_link_when_staged),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -29,7 +29,7 @@ static void run_as_batch_and_recording(uint64_t seed, int count, int64_t side, i
     for (int runs = 1; runs <= 2; runs++) {
         program_prepare(&program, runs);
         for (int r = 1; r < runs; r++)
-            assert_ok(tp_recording_launch(recording, program.queues, PROGRAM_DEVICES, NULL));
+            assert_ok(tp_recording_launch(recording, program.queues, PROGRAM_DEVICES, nullptr));
         launch_and_wait(recording, program.queues, PROGRAM_DEVICES);
         program_check(&program);
     }
@@ -37,9 +37,8 @@ static void run_as_batch_and_recording(uint64_t seed, int count, int64_t side, i
     program_close(&program);
 }
 
-static void random_programs_are_exact(void **state)
+static void random_programs_are_exact(void **)
 {
-    (void)state;
     uint64_t seed = 0;
     FOR_EACH_EXECUTOR
     for (size_t p = 0; p < COUNT(programs); p++)
@@ -47,32 +46,28 @@ static void random_programs_are_exact(void **state)
                                    programs[p].largest);
 }
 
-static void unfused_programs_are_exact(void **state)
+static void unfused_programs_are_exact(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, false);
     run_as_batch_and_recording(0, 30, 600, 400);
 }
 
-static void programs_without_memory_are_exact(void **state)
+static void programs_without_memory_are_exact(void **)
 {
-    (void)state;
     use_executor_without_memory(TP_EXECUTOR_STREAM);
     run_as_batch_and_recording(0, 40, 60, 30);
     assert_int_equal(context_info().graph_bytes, 0);
 }
 
 /* More than are compared with one another at once. */
-static void long_program_is_exact(void **state)
+static void long_program_is_exact(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     run_as_batch_and_recording(3, 5000, 600, 4);
 }
 
-static void magma_calls_are_recorded(void **state)
+static void magma_calls_are_recorded(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int way = 0; way < 2 * ROUTINES; way++) {
         const enum routine routine = (enum routine)(way / 2);
@@ -89,7 +84,7 @@ static void magma_calls_are_recorded(void **state)
         memcpy((void *)back.operands.parts, (void *)there.operands.parts,
                sizeof back.operands.parts);
         tp_recording *recording;
-        assert_ok(tp_recording_begin(NULL, &recording));
+        assert_ok(tp_recording_begin(nullptr, &recording));
         assert_true(trial_run(&there, &api, MAGMA, SET));
         assert_true(trial_run(&back, &api, MAGMA_ASYNC, GET));
         assert_ok(tp_recording_end(recording));
@@ -112,9 +107,8 @@ static void magma_calls_are_recorded(void **state)
 
 enum { TILE = 16, TILES_ACROSS = 32, TILES = TILES_ACROSS * TILES_ACROSS };
 
-static void small_tiles_become_one_kernel(void **state)
+static void small_tiles_become_one_kernel(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_queue *queue = queue_of(0, 0);
     tp_transfer *tiles = calloc(TILES, sizeof *tiles);
@@ -132,7 +126,7 @@ static void small_tiles_become_one_kernel(void **state)
             tiles[t].dst.data[0] = (double *)tiles[t].dst.data[0] + offset;
         }
         const uint64_t before = context_info().planned_tasks;
-        assert_ok(tp_transfer_submit_batch(tiles, TILES, &queue, 1, NULL));
+        assert_ok(tp_transfer_submit_batch(tiles, TILES, &queue, 1, nullptr));
         assert_ok(tp_queue_wait(queue));
         assert_true(trial_check(&trial, direction));
         const int slots = 4; /* each with a pack or an unpack, and a kernel */
@@ -143,9 +137,8 @@ static void small_tiles_become_one_kernel(void **state)
     free(tiles);
 }
 
-static void misuse_is_refused(void **state)
+static void misuse_is_refused(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, .m = 9, .n = 9}, SET);
@@ -154,47 +147,46 @@ static void misuse_is_refused(void **state)
     tp_recording *recording, *second;
     tp_handle handle;
 
-    assert_ok(tp_recording_begin(NULL, &recording));
-    assert_fails(tp_recording_begin(NULL, &second), TP_ERROR_ARGUMENT, "recording already");
+    assert_ok(tp_recording_begin(nullptr, &recording));
+    assert_fails(tp_recording_begin(nullptr, &second), TP_ERROR_ARGUMENT, "recording already");
     assert_ok(tp_transfer_run(pair, &queue, 1));
     assert_fails(tp_recording_launch(recording, &queue, 1, &handle), TP_ERROR_ARGUMENT,
                  "not been ended");
     assert_fails(tp_handle_wait(handle), TP_ERROR_ARGUMENT, "refused");
     assert_ok(tp_recording_end(recording));
     assert_fails(tp_recording_end(recording), TP_ERROR_ARGUMENT, "ended already");
-    assert_fails(tp_recording_launch(recording, &elsewhere, 1, NULL), TP_ERROR_ARGUMENT,
+    assert_fails(tp_recording_launch(recording, &elsewhere, 1, nullptr), TP_ERROR_ARGUMENT,
                  "queue on device 0");
-    assert_fails(tp_recording_launch(NULL, &queue, 1, NULL), TP_ERROR_ARGUMENT, "NULL");
+    assert_fails(tp_recording_launch(nullptr, &queue, 1, nullptr), TP_ERROR_ARGUMENT, "NULL");
     tp_recording_destroy(recording);
 
     pair[1].src.ld[0] = 1;
-    assert_fails(tp_transfer_submit_batch(pair, 2, &queue, 1, NULL), TP_ERROR_ARGUMENT,
+    assert_fails(tp_transfer_submit_batch(pair, 2, &queue, 1, nullptr), TP_ERROR_ARGUMENT,
                  "transfer 1: the source's leading dimension");
-    assert_fails(tp_transfer_submit_batch(pair, TP_MAX_BATCH + 1, &queue, 1, NULL), TP_ERROR_LIMIT,
-                 "at most");
-    assert_fails(tp_transfer_submit_batch(pair, -1, &queue, 1, NULL), TP_ERROR_ARGUMENT,
+    assert_fails(tp_transfer_submit_batch(pair, TP_MAX_BATCH + 1, &queue, 1, nullptr),
+                 TP_ERROR_LIMIT, "at most");
+    assert_fails(tp_transfer_submit_batch(pair, -1, &queue, 1, nullptr), TP_ERROR_ARGUMENT,
                  "negative");
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     assert_ok(tp_transfer_run(&pair[0], &queue, 1));
     assert_fails(tp_transfer_run(&pair[1], &queue, 1), TP_ERROR_ARGUMENT, "leading dimension");
     assert_fails(tp_recording_end(recording), TP_ERROR_ARGUMENT, "leading dimension");
-    assert_fails(tp_recording_launch(recording, &queue, 1, NULL), TP_ERROR_ARGUMENT,
+    assert_fails(tp_recording_launch(recording, &queue, 1, nullptr), TP_ERROR_ARGUMENT,
                  "lacks a transfer");
     tp_recording_destroy(recording);
     assert_ok(tp_queue_wait(queue));
     assert_true(trial_is_untouched(&trial, SET));
 
     /* Destroying a recording that was never ended lets transfers run again. */
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     tp_recording_destroy(recording);
     assert_ok(tp_transfer_run(pair, &queue, 1));
     assert_true(trial_check(&trial, SET));
     trial_close(&trial);
 }
 
-static void batches_in_flight_share_a_table(void **state)
+static void batches_in_flight_share_a_table(void **)
 {
-    (void)state;
     enum { BATCHES = 40, IN_EACH = 8 };
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
@@ -210,7 +202,7 @@ static void batches_in_flight_share_a_table(void **state)
             element.src.data[0] = (double *)element.src.data[0] + 1;
             element.dst.data[0] = (double *)element.dst.data[0] + 1;
         }
-        assert_ok(tp_transfer_submit_batch(batch, IN_EACH, &queue, 1, NULL));
+        assert_ok(tp_transfer_submit_batch(batch, IN_EACH, &queue, 1, nullptr));
     }
     released = true;
     assert_ok(tp_queue_wait(queue));
@@ -220,38 +212,36 @@ static void batches_in_flight_share_a_table(void **state)
     trial_close(&trial);
 }
 
-static void every_kind_of_refusal_fails_the_recording(void **state)
+static void every_kind_of_refusal_fails_the_recording(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_recording *recording;
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     capture_stderr();
-    magmablas_dsetmatrix_transpose(4, 4, 2, NULL, 1, NULL, 4, NULL, 4, api.queues[0]);
+    magmablas_dsetmatrix_transpose(4, 4, 2, nullptr, 1, nullptr, 4, nullptr, 4, api.queues[0]);
     assert_contains(captured_stderr(), "dsetmatrix_transpose");
     assert_fails(tp_recording_end(recording), TP_ERROR_ARGUMENT, "dsetmatrix_transpose");
     tp_recording_destroy(recording);
 
-    assert_ok(tp_recording_begin(NULL, &recording));
-    assert_fails(tp_recording_launch(NULL, NULL, 0, NULL), TP_ERROR_ARGUMENT, "NULL");
+    assert_ok(tp_recording_begin(nullptr, &recording));
+    assert_fails(tp_recording_launch(nullptr, nullptr, 0, nullptr), TP_ERROR_ARGUMENT, "NULL");
     assert_fails(tp_recording_end(recording), TP_ERROR_ARGUMENT, "lacks a transfer");
     tp_recording_destroy(recording);
 }
 
-static void empty_recording_and_batch_only_order_their_queues(void **state)
+static void empty_recording_and_batch_only_order_their_queues(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         tp_queue *queues[] = {queue_of(0, 0), queue_of(1, 0)};
         tp_recording *recording;
         tp_handle handles[2];
         atomic_bool released;
-        assert_ok(tp_recording_begin(NULL, &recording));
+        assert_ok(tp_recording_begin(nullptr, &recording));
         assert_ok(tp_recording_end(recording));
         hold_queue(queues[1], &released);
         assert_ok(tp_recording_launch(recording, queues, 2, &handles[0]));
-        assert_ok(tp_transfer_submit_batch(NULL, 0, queues, 2, &handles[1]));
+        assert_ok(tp_transfer_submit_batch(nullptr, 0, queues, 2, &handles[1]));
         const bool done_early = is_done(handles[0]) || is_done(handles[1]);
         released = true;
         assert_false(done_early);
@@ -262,35 +252,34 @@ static void empty_recording_and_batch_only_order_their_queues(void **state)
 
 static void *run_trial(void *trial)
 {
-    return trial_run(trial, &api, MAGMA, SET) ? trial : NULL;
+    return trial_run(trial, &api, MAGMA, SET) ? trial : nullptr;
 }
 
 static void *begin_and_exit(void *recording)
 {
-    return tp_recording_begin(NULL, recording) == TP_OK ? recording : NULL;
+    return tp_recording_begin(nullptr, recording) == TP_OK ? recording : nullptr;
 }
 
 static void *on_a_thread(void *(*run)(void *), void *argument)
 {
     pthread_t thread;
     void *result;
-    assert_int_equal(pthread_create(&thread, NULL, run, argument), 0);
+    assert_int_equal(pthread_create(&thread, nullptr, run, argument), 0);
     pthread_join(thread, &result);
     return result;
 }
 
-static void recording_takes_its_own_threads_transfers_and_launches(void **state)
+static void recording_takes_its_own_threads_transfers_and_launches(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial inner, foreign;
     open_trial(&inner, (struct shape){TRANSPOSE, .m = 90, .n = 80}, SET);
     open_trial(&foreign, inner.shape, SET);
     tp_queue *queue = queue_of(0, 0);
     tp_recording *part = record_trial(&inner, SET), *whole;
-    assert_ok(tp_recording_begin(NULL, &whole));
+    assert_ok(tp_recording_begin(nullptr, &whole));
     launch_and_wait(part, &queue, 1);
-    tp_recording *abandoned = NULL; /* by a thread whose identity the next may inherit */
+    tp_recording *abandoned = nullptr; /* by a thread whose identity the next may inherit */
     assert_true(on_a_thread(begin_and_exit, (void *)&abandoned) &&
                 on_a_thread(run_trial, &foreign));
     tp_recording_destroy(abandoned);
@@ -306,9 +295,8 @@ static void recording_takes_its_own_threads_transfers_and_launches(void **state)
 }
 
 /* The launches share staging memory, and the last outlives the recording. */
-static void launches_in_two_queues_survive_destruction(void **state)
+static void launches_in_two_queues_survive_destruction(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trial;
@@ -327,9 +315,8 @@ static void launches_in_two_queues_survive_destruction(void **state)
     }
 }
 
-static void one_small_transfer_needs_no_graph_to_keep_its_order(void **state)
+static void one_small_transfer_needs_no_graph_to_keep_its_order(void **)
 {
-    (void)state;
     for (int way = 0; way < 4; way++) {
         const bool wants_graphs = way & 2;
         const enum direction direction = (enum direction)(way & 1);
@@ -341,7 +328,7 @@ static void one_small_transfer_needs_no_graph_to_keep_its_order(void **state)
         tp_handle second;
         atomic_bool released;
         hold_queue(held, &released);
-        assert_ok(tp_recording_launch(recording, &held, 1, NULL));
+        assert_ok(tp_recording_launch(recording, &held, 1, nullptr));
         assert_ok(tp_recording_launch(recording, &other, 1, &second));
         const bool done_early = is_done(second);
         released = true;
@@ -363,7 +350,7 @@ static struct usage memory_usage(void)
     const struct mallinfo2 heap = mallinfo2();
     const tp_context_info info = context_info();
     tp_device_info device;
-    assert_ok(tp_device_describe(NULL, 0, &device));
+    assert_ok(tp_device_describe(nullptr, 0, &device));
     return (struct usage){heap.uordblks + heap.hblkhd,
                           info.pinned_bytes + info.scratch_bytes + info.graph_bytes,
                           on_gpu ? device.free_bytes : 0};
@@ -378,30 +365,29 @@ static void assert_memory_is_flat(struct usage before)
 }
 
 /* From pageable memory to two devices, on to pinned memory, and back into pageable memory. */
-static void ten_thousand_replays_are_exact_and_flat(void **state)
+static void ten_thousand_replays_are_exact_and_flat(void **)
 {
-    (void)state;
     enum { SIDE = 16, PANEL = 2, CELLS = SIDE * SIDE, REPLAYS = 10000, WARM_UP = 500 };
     for (tp_executor executor = TP_EXECUTOR_STREAM; executor <= TP_EXECUTOR_STARPU; executor += 2) {
         use_executor(executor, true);
         static double in[CELLS], out[CELLS];
         double *pinned, *parts[2];
-        assert_ok(tp_pinned_alloc(NULL, sizeof in, (void **)&pinned));
+        assert_ok(tp_pinned_alloc(nullptr, sizeof in, (void **)&pinned));
         for (int d = 0; d < 2; d++)
-            assert_ok(tp_device_alloc(NULL, d, sizeof in, (void **)&parts[d]));
+            assert_ok(tp_device_alloc(nullptr, d, sizeof in, (void **)&parts[d]));
         tp_recording *recording;
-        assert_ok(tp_recording_begin(NULL, &recording));
+        assert_ok(tp_recording_begin(nullptr, &recording));
         for (int j = 0; j < SIDE; j += PANEL)
             magma_dsetmatrix(SIDE, PANEL, &in[j * SIDE], SIDE, &parts[0][j * SIDE], SIDE,
                              api.queues[0][0]);
-        magmablas_dgetmatrix_transpose(SIDE, SIDE, 4, parts[0], SIDE, pinned, SIDE, NULL, SIDE,
+        magmablas_dgetmatrix_transpose(SIDE, SIDE, 4, parts[0], SIDE, pinned, SIDE, nullptr, SIDE,
                                        api.queues[0]);
         magma_dsetmatrix(SIDE, SIDE, pinned, SIDE, parts[1], SIDE, api.queues[1][0]);
-        magmablas_dgetmatrix_transpose(SIDE, SIDE, 4, parts[1], SIDE, out, SIDE, NULL, SIDE,
+        magmablas_dgetmatrix_transpose(SIDE, SIDE, 4, parts[1], SIDE, out, SIDE, nullptr, SIDE,
                                        api.queues[1]);
         assert_ok(tp_recording_end(recording));
 
-        struct usage warm = {0};
+        struct usage warm = {};
         for (int replay = 0; replay < WARM_UP + REPLAYS; replay++) {
             if (replay == WARM_UP)
                 warm = memory_usage();
@@ -412,15 +398,14 @@ static void ten_thousand_replays_are_exact_and_flat(void **state)
         }
         assert_memory_is_flat(warm);
         tp_recording_destroy(recording);
-        assert_ok(tp_pinned_free(NULL, pinned));
+        assert_ok(tp_pinned_free(nullptr, pinned));
         for (int d = 0; d < 2; d++)
-            assert_ok(tp_device_free(NULL, parts[d]));
+            assert_ok(tp_device_free(nullptr, parts[d]));
     }
 }
 
-static void recordings_give_their_memory_back(void **state)
+static void recordings_give_their_memory_back(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct program program;
     program_draw(&program, 0, 40, 300, 100);
@@ -453,5 +438,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(recordings_give_their_memory_back),
         DEVICE_TEST(ten_thousand_replays_are_exact_and_flat),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

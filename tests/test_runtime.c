@@ -18,16 +18,16 @@ static void survive_a_start(void)
     assert_true(trial_run(&earlier, &api, NATIVE, GET) && trial_check(&earlier, GET));
     assert_true(context_info().starpu_tasks > 0);
     trial_close(&earlier);
-    close_devices(NULL);
+    close_devices(nullptr);
 }
 
 /* Removes the files that match, and returns how many there were. */
 static size_t remove_files(const char *pattern)
 {
     char path[256];
-    glob_t found = {0};
+    glob_t found = {};
     snprintf(path, sizeof path, "%s/%s", home, pattern);
-    glob(path, 0, NULL, &found);
+    glob(path, 0, nullptr, &found);
     const size_t count = found.gl_pathc;
     for (size_t f = 0; f < count; f++)
         assert_int_equal(remove(found.gl_pathv[f]), 0);
@@ -36,9 +36,8 @@ static size_t remove_files(const char *pattern)
 }
 
 /* Comes first, because StarPU remembers its folder. With CUDA, measuring the bus resets the GPU. */
-static void device_buffers_survive_the_first_start(void **state)
+static void device_buffers_survive_the_first_start(void **)
 {
-    (void)state;
     assert_non_null(mkdtemp(home));
     unsetenv("XDG_CACHE_HOME");
     unsetenv("STARPU_PERF_MODEL_DIR");
@@ -51,30 +50,28 @@ static void device_buffers_survive_the_first_start(void **state)
     unsetenv("STARPU_BUS_CALIBRATE");
 }
 
-static void host_leaves_signals_alone(void **state)
+static void host_leaves_signals_alone(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STARPU, true);
     const int signals[] = {SIGINT, SIGSEGV, SIGABRT, SIGTRAP};
     struct sigaction before[COUNT(signals)], after;
     for (size_t s = 0; s < COUNT(signals); s++)
-        sigaction(signals[s], NULL, &before[s]);
+        sigaction(signals[s], nullptr, &before[s]);
     assert_exact(some_shape, NATIVE);
     for (size_t s = 0; s < COUNT(signals); s++) {
-        sigaction(signals[s], NULL, &after);
+        sigaction(signals[s], nullptr, &after);
         assert_true(after.sa_handler == before[s].sa_handler);
     }
 }
 
-static void application_may_start_starpu_second(void **state)
+static void application_may_start_starpu_second(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STARPU, true);
     assert_exact(some_shape, MAGMA);
-    assert_int_equal(starpu_init(NULL), 0);
+    assert_int_equal(starpu_init(nullptr), 0);
     for (int round = 0; round < 2; round++) {
         atomic_bool ran = false;
-        submit_solver_task(NULL, STARPU_NONE, set_flag, &ran);
+        submit_solver_task(nullptr, STARPU_NONE, set_flag, &ran);
         assert_true(is_soon_set(&ran));
         usleep(400000); /* for tilepipe to give up its own reference */
     }
@@ -83,9 +80,8 @@ static void application_may_start_starpu_second(void **state)
     assert_false(starpu_is_initialized());
 }
 
-static void guest_changes_nothing_and_does_not_outstay(void **state)
+static void guest_changes_nothing_and_does_not_outstay(void **)
 {
-    (void)state;
     for (int cpus = 1; cpus <= 2; cpus++) {
         start_solver("eager", cpus);
         assert_exact(some_shape, NATIVE);
@@ -96,28 +92,25 @@ static void guest_changes_nothing_and_does_not_outstay(void **state)
     }
 }
 
-static void transfer_in_a_task(void *buffers[], void *trial)
+static void transfer_in_a_task(void *[], void *trial)
 {
-    (void)buffers;
     trial_run(trial, &api, NATIVE, SET);
 }
 
-static void blocking_call_works_inside_the_only_worker(void **state)
+static void blocking_call_works_inside_the_only_worker(void **)
 {
-    (void)state;
     start_solver("eager", 1);
     struct trial trial;
     atomic_bool ran = false;
     open_trial(&trial, some_shape, SET);
-    submit_solver_task(NULL, STARPU_NONE, transfer_in_a_task, &trial);
-    submit_solver_task(NULL, STARPU_NONE, set_flag, &ran);
+    submit_solver_task(nullptr, STARPU_NONE, transfer_in_a_task, &trial);
+    submit_solver_task(nullptr, STARPU_NONE, set_flag, &ran);
     assert_true(is_soon_set(&ran) && trial_check(&trial, SET));
     trial_close(&trial);
 }
 
-static void blocking_call_works_while_starpu_is_paused(void **state)
+static void blocking_call_works_while_starpu_is_paused(void **)
 {
-    (void)state;
     if (STARPU_MAJOR_VERSION == 1 && STARPU_MINOR_VERSION < 4)
         skip(); /* which cannot tell */
     start_solver("lws", -1);
@@ -126,9 +119,8 @@ static void blocking_call_works_while_starpu_is_paused(void **state)
     starpu_resume();
 }
 
-static int remove_home(void **state)
+static int remove_home(void **)
 {
-    (void)state;
     remove_tree(home);
     return 0;
 }
@@ -144,5 +136,5 @@ int main(int argc, char *argv[])
         SOLVER_TEST(blocking_call_works_inside_the_only_worker),
         SOLVER_TEST(blocking_call_works_while_starpu_is_paused),
     };
-    return cmocka_run_group_tests(tests, NULL, remove_home);
+    return cmocka_run_group_tests(tests, nullptr, remove_home);
 }

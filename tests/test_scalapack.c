@@ -14,13 +14,13 @@ static int numroc(tp_cycle cycle, int part, int size)
 
 static int owner_of(tp_cycle cycle, int index)
 {
-    return indxg2p_(&(int){index + 1}, &(int){(int)cycle.block}, &(int){0}, &cycle.first,
+    return indxg2p_(&(int){index + 1}, &(int){(int)cycle.block}, &(int){}, &cycle.first,
                     &cycle.parts);
 }
 
 static int local_of(tp_cycle cycle, int index)
 {
-    return indxg2l_(&(int){index + 1}, &(int){(int)cycle.block}, &(int){0}, &cycle.first,
+    return indxg2l_(&(int){index + 1}, &(int){(int)cycle.block}, &(int){}, &cycle.first,
                     &cycle.parts) -
            1;
 }
@@ -33,9 +33,8 @@ static tp_cycle draw_cycle(uint64_t *seed, int most_parts)
     return cycle;
 }
 
-static void cycles_agree(void **state)
+static void cycles_agree(void **)
 {
-    (void)state;
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         const tp_cycle cycle = draw_cycle(&seed, TP_MAX_DEVICES);
@@ -60,7 +59,7 @@ static void assert_placement(uint64_t *seed)
         for (int i = 0; i < MOST; i++)
             A[j][i] = i + MOST * j;
 
-    void *local[TP_MAX_DEVICES] = {NULL};
+    void *local[TP_MAX_DEVICES] = {};
     int64_t lld[TP_MAX_DEVICES];
     int devices[TP_MAX_DEVICES];
     for (int k = 0; k < rows.parts * cols.parts; k++) {
@@ -68,7 +67,8 @@ static void assert_placement(uint64_t *seed)
         devices[k] = k % DEVICES;
         const int64_t elements = lld[k] * numroc(cols, k / rows.parts, N);
         if (elements > 0)
-            assert_ok(tp_device_alloc(NULL, devices[k], (size_t)elements * sizeof(int), &local[k]));
+            assert_ok(
+                tp_device_alloc(nullptr, devices[k], (size_t)elements * sizeof(int), &local[k]));
     }
     const tp_transfer scatter = {
         .m = M - ia,
@@ -85,12 +85,11 @@ static void assert_placement(uint64_t *seed)
                              A[j][i]);
         }
     for (int k = 0; k < TP_MAX_DEVICES; k++)
-        tp_device_free(NULL, local[k]);
+        tp_device_free(nullptr, local[k]);
 }
 
-static void elements_land_where_scalapack_looks(void **state)
+static void elements_land_where_scalapack_looks(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     uint64_t seed = 2;
     for (int round = 0; round < 300; round++)
@@ -99,8 +98,8 @@ static void elements_land_where_scalapack_looks(void **state)
 
 int main(void)
 {
-    choose_backend(0, NULL);
+    choose_backend(0, nullptr);
     const struct CMUnitTest tests[] = {cmocka_unit_test(cycles_agree),
                                        DEVICE_TEST(elements_land_where_scalapack_looks)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

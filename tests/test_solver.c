@@ -53,16 +53,14 @@ static void run_drawn_cases(const char *policy, int cpus, uint64_t seed)
                  NATIVE);
 }
 
-static void any_layout_passes_through_tiles_under_any_policy(void **state)
+static void any_layout_passes_through_tiles_under_any_policy(void **)
 {
-    (void)state;
     for (size_t p = 0; p < COUNT(policies); p++)
         run_drawn_cases(policies[p], -1, p);
 }
 
-static void so_it_does_with_no_cpu_worker(void **state)
+static void so_it_does_with_no_cpu_worker(void **)
 {
-    (void)state;
     for (size_t p = 0; p < COUNT(policies); p++)
         run_drawn_cases(policies[p], 0, 10 + p);
 }
@@ -115,9 +113,8 @@ static void negate_corner(void *buffers[], void *has_run)
     set_flag(buffers, has_run);
 }
 
-static void solver_task_runs_before_the_last_tile_arrives(void **state)
+static void solver_task_runs_before_the_last_tile_arrives(void **)
 {
-    (void)state;
     for (size_t p = 0; p < COUNT(policies); p++) {
         open_small(policies[p], -1);
         atomic_bool has_run = false, has_drained = false;
@@ -143,15 +140,14 @@ static void solver_task_runs_before_the_last_tile_arrives(void **state)
     }
 }
 
-static void tiles_hold_their_part_and_absent_ones_are_skipped(void **state)
+static void tiles_hold_their_part_and_absent_ones_are_skipped(void **)
 {
-    (void)state;
     open_small("lws", -1);
     starpu_data_handle_t some[TILES];
     memcpy((void *)some, (void *)small.tiles, sizeof some);
-    some[TILE_ROWS] = NULL;
+    some[TILE_ROWS] = nullptr;
     small.grid.tiles = some;
-    assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, small.queues, 1, NULL));
+    assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, small.queues, 1, nullptr));
     close_small();
     for (int t = 0; t < TILES; t++)
         for (int k = 0; k < NB * LD; k++) {
@@ -167,15 +163,15 @@ static void produce_source(void *value)
     small.A[N - 1][M - 1] = *(double *)value;
 }
 
-static void tasks_follow_their_queues_earlier_work(void **state)
+static void tasks_follow_their_queues_earlier_work(void **)
 {
-    (void)state;
     for (size_t p = 0; p < COUNT(policies); p++) {
         open_small(policies[p], -1);
         double value = -5;
         call_in_queue(small.queues[0], produce_source, &value);
-        assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, small.queues, 1, NULL));
-        assert_ok(tp_starpu_drain(&small.grid, TP_COPY, &small.destination, small.queues, 1, NULL));
+        assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, small.queues, 1, nullptr));
+        assert_ok(
+            tp_starpu_drain(&small.grid, TP_COPY, &small.destination, small.queues, 1, nullptr));
         assert_int_equal(starpu_task_wait_for_all(), 0);
         assert_true(small.result[N - 1][M - 1] == value);
         close_small();
@@ -197,49 +193,43 @@ static void wait_for_flag(void *buffers[], void *flags)
     is_soon_set((atomic_bool *)flags + 1);
 }
 
-static void count_filled_tiles(void *buffers[], void *count)
+static void count_filled_tiles(void *[], void *count)
 {
-    (void)buffers;
     for (int t = 0; t < TILES; t++)
         *(int *)count += small.buffers[t][0][0] != 0;
 }
 
 /* One worker is kept busy until all is submitted, so the policy alone decides what comes next. */
-static void priorities_pass_through(void **state)
+static void priorities_pass_through(void **)
 {
-    (void)state;
     open_small("prio", 1);
     const int priorities[TILES] = {-2, -2, 3, -2, 3, -2};
     atomic_bool flags[2] = {false, false};
     int filled_first = 0;
     small.grid.priorities = priorities;
-    submit_solver_task(NULL, STARPU_NONE, wait_for_flag, flags);
+    submit_solver_task(nullptr, STARPU_NONE, wait_for_flag, flags);
     assert_true(is_soon_set(&flags[0]));
-    assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, small.queues, 1, NULL));
-    submit_solver_task(NULL, STARPU_NONE, count_filled_tiles, &filled_first);
+    assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, small.queues, 1, nullptr));
+    submit_solver_task(nullptr, STARPU_NONE, count_filled_tiles, &filled_first);
     flags[1] = true;
     assert_int_equal(starpu_task_wait_for_all(), 0);
     assert_int_equal(filled_first, 2);
     close_small();
 }
 
-static void write_last_element(void *buffers[], void *unused)
+static void write_last_element(void *[], void *)
 {
-    (void)buffers;
-    (void)unused;
     produce_source(&(double){-5});
 }
 
-static void read_last_element(void *buffers[], void *seen)
+static void read_last_element(void *[], void *seen)
 {
-    (void)buffers;
     *(double *)seen = small.result[N - 1][M - 1];
 }
 
 /* The solver writes a tile of A; it goes to a device transposed, and back; the solver reads it. */
-static void tokens_order_raw_memory_both_ways(void **state)
+static void tokens_order_raw_memory_both_ways(void **)
 {
-    (void)state;
     for (size_t p = 0; p < COUNT(policies); p++) {
         open_small(policies[p], -1);
         starpu_data_handle_t in[TILES], out[TILES], between[TILES], turned[TILES];
@@ -254,16 +244,16 @@ static void tokens_order_raw_memory_both_ways(void **state)
             turned_out[t / TILE_ROWS + t % TILE_ROWS * TILE_COLS] = out[t];
         }
         void *dAT;
-        assert_ok(tp_device_alloc(NULL, 0, sizeof small.A, &dAT));
+        assert_ok(tp_device_alloc(nullptr, 0, sizeof small.A, &dAT));
         const tp_layout device = tp_layout_device(0, dAT, N);
         const tp_transfer there = {M, N, sizeof(double), 0, small.source, device, TP_TRANSPOSE};
         const tp_transfer back = {N, M, sizeof(double), 0, device, small.destination, TP_TRANSPOSE};
         double seen = 0;
-        submit_solver_task(in[TILES - 1], STARPU_W, write_last_element, NULL);
+        submit_solver_task(in[TILES - 1], STARPU_W, write_last_element, nullptr);
         assert_ok(tp_starpu_submit(&there, &(tp_starpu_tokens){NB, NB, in, between},
-                                   &small.queues[0], 1, NULL));
+                                   &small.queues[0], 1, nullptr));
         assert_ok(tp_starpu_submit(&back, &(tp_starpu_tokens){NB, NB, turned, turned_out},
-                                   &small.queues[1], 1, NULL));
+                                   &small.queues[1], 1, nullptr));
         submit_solver_task(out[TILES - 1], STARPU_R, read_last_element, &seen);
         assert_int_equal(starpu_task_wait_for_all(), 0);
         assert_true(seen == -5);
@@ -274,19 +264,18 @@ static void tokens_order_raw_memory_both_ways(void **state)
             starpu_data_unregister(out[t]);
             starpu_data_unregister(between[t]);
         }
-        assert_ok(tp_device_free(NULL, dAT));
+        assert_ok(tp_device_free(nullptr, dAT));
         close_small();
     }
 }
 
 static tp_status fill_small(tp_starpu_grid grid)
 {
-    return tp_starpu_fill(&grid, TP_COPY, &small.source, small.queues, 1, NULL);
+    return tp_starpu_fill(&grid, TP_COPY, &small.source, small.queues, 1, nullptr);
 }
 
-static void bad_input_submits_nothing(void **state)
+static void bad_input_submits_nothing(void **)
 {
-    (void)state;
     open_small("lws", -1);
     tp_starpu_grid grid = small.grid;
     grid.n--;
@@ -297,7 +286,7 @@ static void bad_input_submits_nothing(void **state)
     assert_fails(fill_small(grid), TP_ERROR_ARGUMENT, "node 99");
     grid.mb = -1;
     assert_fails(fill_small(grid), TP_ERROR_ARGUMENT, "negative");
-    grid.tiles = NULL;
+    grid.tiles = nullptr;
     assert_fails(fill_small(grid), TP_ERROR_ARGUMENT, "NULL");
     grid = (tp_starpu_grid){M, 1 << 20, 1, 1, sizeof(double), small.tiles};
     assert_fails(fill_small(grid), TP_ERROR_LIMIT, "tiles");
@@ -309,17 +298,17 @@ static void bad_input_submits_nothing(void **state)
     starpu_data_unregister(token);
     const tp_transfer copy = {M, N, sizeof(double), 0, small.source, small.destination};
     assert_fails(
-        tp_starpu_submit(&copy, &(tp_starpu_tokens){.src = small.tiles}, small.queues, 1, NULL),
+        tp_starpu_submit(&copy, &(tp_starpu_tokens){.src = small.tiles}, small.queues, 1, nullptr),
         TP_ERROR_ARGUMENT, "void handle");
     tp_recording *recording;
-    assert_ok(tp_recording_begin(NULL, &recording));
+    assert_ok(tp_recording_begin(nullptr, &recording));
     assert_fails(fill_small(small.grid), TP_ERROR_CAPTURE, "recorded");
     tp_recording_destroy(recording);
 
     assert_int_equal(starpu_task_wait_for_all(), 0);
     assert_int_equal(context_info().starpu_tasks, 0);
     close_small();
-    stop_solver(NULL);
+    stop_solver(nullptr);
     use_executor(TP_EXECUTOR_STARPU, true);
     small.queues[0] = queue_of(0, 0);
     assert_fails(fill_small(small.grid), TP_ERROR_ARGUMENT, "not running");
@@ -339,5 +328,5 @@ int main(int argc, char *argv[])
         SOLVER_TEST(tokens_order_raw_memory_both_ways),
         SOLVER_TEST(bad_input_submits_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

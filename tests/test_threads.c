@@ -7,9 +7,8 @@
 
 enum { THREADS = 16 };
 
-static void threads_on_shared_and_separate_queues(void **state)
+static void threads_on_shared_and_separate_queues(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct soak soak = {THREADS, 2 * MIB, executor};
@@ -34,9 +33,8 @@ static bool transfer_in_the_one_queue(int number)
     return ok;
 }
 
-static void executors_share_a_queue(void **state)
+static void executors_share_a_queue(void **)
 {
-    (void)state;
     setenv("TILEPIPE_SHUFFLE", "5", 1);
     use_executor(TP_EXECUTOR_STARPU, false);
     unsetenv("TILEPIPE_SHUFFLE");
@@ -45,13 +43,13 @@ static void executors_share_a_queue(void **state)
 
 static bool goes_there_and_back(int number, void *dA, tp_queue *queue)
 {
-    int in[64], out[COUNT(in)] = {0};
+    int in[64], out[COUNT(in)] = {};
     for (size_t i = 0; i < COUNT(in); i++)
         in[i] = number + (int)i;
     const tp_layout device = tp_layout_device(0, dA, 8);
     const tp_transfer set = {8, 8, sizeof *in, 0, tp_layout_host(in, 8), device, TP_TRANSPOSE},
                       get = {8, 8, sizeof *in, 0, device, tp_layout_host(out, 8), TP_TRANSPOSE};
-    return succeeded(tp_transfer_submit(&set, &queue, 1, NULL)) &&
+    return succeeded(tp_transfer_submit(&set, &queue, 1, nullptr)) &&
            succeeded(tp_transfer_run(&get, &queue, 1)) && memcmp(in, out, sizeof in) == 0;
 }
 
@@ -60,14 +58,14 @@ static bool start_and_finalize(int number)
 {
     bool ok = true;
     for (int round = 0; ok && round < 20; round++) {
-        tp_queue *queue = NULL;
-        void *dA = NULL;
+        tp_queue *queue = nullptr;
+        void *dA = nullptr;
         ok = (number % 2 || magma_init() == MAGMA_SUCCESS) &&
-             succeeded(tp_queue_create(NULL, 0, &queue)) &&
-             succeeded(tp_device_alloc(NULL, 0, 256, &dA)) &&
+             succeeded(tp_queue_create(nullptr, 0, &queue)) &&
+             succeeded(tp_device_alloc(nullptr, 0, 256, &dA)) &&
              goes_there_and_back(number, dA, queue);
         tp_queue_destroy(queue);
-        tp_device_free(NULL, dA);
+        tp_device_free(nullptr, dA);
         if (number % 2)
             tp_finalize();
         else
@@ -76,20 +74,18 @@ static bool start_and_finalize(int number)
     return ok;
 }
 
-static void starts_and_ends_repeat_and_meet(void **state)
+static void starts_and_ends_repeat_and_meet(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
-        close_devices(NULL);
+        close_devices(nullptr);
         assert_on_threads(1, start_and_finalize);
         assert_on_threads(8, start_and_finalize);
     }
 }
 
-static void sleep_a_while(void *unused)
+static void sleep_a_while(void *)
 {
-    (void)unused;
     usleep(3000);
 }
 
@@ -102,7 +98,7 @@ static void destroy_in_flight(struct trial *trial, bool has_tiles, int first)
     tp_queue *queue;
     tp_recording *recording;
     tp_handle handle;
-    assert_ok(tp_context_create(NULL, &context));
+    assert_ok(tp_context_create(nullptr, &context));
     assert_ok(tp_queue_create(context, 0, &queue));
     if (has_tiles)
         assert_ok(tp_tiles_create(context, &(tp_tiling){transfer.m, transfer.n, 0, 100},
@@ -110,8 +106,8 @@ static void destroy_in_flight(struct trial *trial, bool has_tiles, int first)
     assert_ok(tp_recording_begin(context, &recording));
     assert_ok(tp_transfer_run(&transfer, &queue, 1));
     assert_ok(tp_recording_end(recording));
-    call_in_queue(queue, sleep_a_while, NULL);
-    assert_ok(tp_recording_launch(recording, &queue, 1, NULL));
+    call_in_queue(queue, sleep_a_while, nullptr);
+    assert_ok(tp_recording_launch(recording, &queue, 1, nullptr));
     assert_ok(tp_transfer_submit(&transfer, &queue, 1, &handle));
     for (int turn = 0; turn < OBJECTS; turn++) {
         const int object = (first + turn) % OBJECTS;
@@ -127,9 +123,8 @@ static void destroy_in_flight(struct trial *trial, bool has_tiles, int first)
     assert_true(is_done(handle) && trial_check(trial, GET));
 }
 
-static void objects_end_in_any_order_with_work_in_flight(void **state)
+static void objects_end_in_any_order_with_work_in_flight(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trial;
@@ -140,9 +135,8 @@ static void objects_end_in_any_order_with_work_in_flight(void **state)
     }
 }
 
-static void context_outlasts_default_and_abandoned_queues(void **state)
+static void context_outlasts_default_and_abandoned_queues(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     for (int abandons = 0; abandons < 2; abandons++) {
         struct trial trial;
@@ -150,12 +144,12 @@ static void context_outlasts_default_and_abandoned_queues(void **state)
         const tp_transfer transfer = trial_transfer(&trial, GET);
         tp_context *context;
         tp_queue *queue, *keeps_the_stream;
-        assert_ok(tp_queue_default(NULL, 0, &keeps_the_stream));
-        assert_ok(tp_context_create(NULL, &context));
-        assert_ok(abandons ? tp_queue_wrap(context, 0, NULL, &queue)
+        assert_ok(tp_queue_default(nullptr, 0, &keeps_the_stream));
+        assert_ok(tp_context_create(nullptr, &context));
+        assert_ok(abandons ? tp_queue_wrap(context, 0, nullptr, &queue)
                            : tp_queue_default(context, 0, &queue));
-        call_in_queue(queue, sleep_a_while, NULL);
-        assert_ok(tp_transfer_submit(&transfer, &queue, 1, NULL));
+        call_in_queue(queue, sleep_a_while, nullptr);
+        assert_ok(tp_transfer_submit(&transfer, &queue, 1, nullptr));
         tp_queue_abandon(queue);
         tp_context_destroy(context);
         assert_ok(tp_queue_wait(keeps_the_stream));
@@ -174,9 +168,8 @@ static bool wait_or_destroy(int number)
     return true;
 }
 
-static void queue_ends_under_its_waiters(void **state)
+static void queue_ends_under_its_waiters(void **)
 {
-    (void)state;
     FOR_EACH_EXECUTOR
     {
         struct trial trial;
@@ -184,8 +177,8 @@ static void queue_ends_under_its_waiters(void **state)
         const tp_transfer transfer = trial_transfer(&trial, SET);
         for (int round = 0; round < 20; round++) {
             tp_queue *queue;
-            assert_ok(tp_queue_create(NULL, 0, &queue));
-            call_in_queue(queue, sleep_a_while, NULL);
+            assert_ok(tp_queue_create(nullptr, 0, &queue));
+            call_in_queue(queue, sleep_a_while, nullptr);
             assert_ok((round % 2 ? tp_transfer_submit : tp_transfer_enqueue)(&transfer, &queue, 1,
                                                                              &awaited));
             assert_on_threads(4, wait_or_destroy);
@@ -195,9 +188,8 @@ static void queue_ends_under_its_waiters(void **state)
     }
 }
 
-static void dropped_handles_cost_nothing(void **state)
+static void dropped_handles_cost_nothing(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct trial trial;
     open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, .m = 4, .n = 4}, SET);
@@ -227,5 +219,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(queue_ends_under_its_waiters),
         DEVICE_TEST(dropped_handles_cost_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

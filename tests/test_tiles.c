@@ -20,19 +20,19 @@ struct tiled {
 static void open_tiled(struct tiled *tiled, struct shape shape, enum direction direction,
                        tp_tiling tiling, enum way way)
 {
-    *tiled = (struct tiled){0};
+    *tiled = (struct tiled){};
     open_trial(&tiled->trial, shape, direction);
     tiled->transfer = trial_transfer(&tiled->trial, direction);
     tiling.m = tiled->transfer.m;
     tiling.n = tiled->transfer.n;
     tiled->rows = tiling.mb ? magma_ceildiv((int)tiling.m, (int)tiling.mb) : 1;
     tiled->cols = tiling.nb ? magma_ceildiv((int)tiling.n, (int)tiling.nb) : 1;
-    assert_ok(tp_tiles_create(NULL, &tiling, &tiled->transfer.tiles));
+    assert_ok(tp_tiles_create(nullptr, &tiling, &tiled->transfer.tiles));
     for (int d = 0; d < DEVICES; d++)
         tiled->queues[d] = queue_of(d, 0);
     if (way == DIRECT)
         return;
-    assert_ok(tp_recording_begin(NULL, &tiled->recording));
+    assert_ok(tp_recording_begin(nullptr, &tiled->recording));
     assert_ok(tp_transfer_run(&tiled->transfer, tiled->queues, tiled->trial.shape.devices));
     assert_ok(tp_recording_end(tiled->recording));
 }
@@ -60,7 +60,7 @@ static void check_drawn_case(uint64_t *seed, int round)
     const struct shape shape = shape_draw(seed, (enum routine)(round % ROUTINES), memory,
                                           random_scale(seed, 4000, 24 * MIB), 3);
     const enum direction direction = (enum direction)random_between(seed, SET, GET);
-    const tp_transfer sizes = shape_transfer(&shape, direction, NULL, NULL);
+    const tp_transfer sizes = shape_transfer(&shape, direction, nullptr, nullptr);
     const tp_tiling tiling = {.mb = round % 3 == 0 ? 0 : sizes.m / random_between(seed, 1, 5) + 1,
                               .nb = round % 4 == 1 ? 0 : sizes.n / random_between(seed, 1, 5) + 1};
     struct tiled tiled;
@@ -77,9 +77,8 @@ static void check_drawn_case(uint64_t *seed, int round)
     close_tiled(&tiled);
 }
 
-static void waiting_for_every_tile_is_enough(void **state)
+static void waiting_for_every_tile_is_enough(void **)
 {
-    (void)state;
     uint64_t seed = 7;
     FOR_EACH_EXECUTOR
     for (int round = 0; round < 24; round++)
@@ -105,7 +104,7 @@ static bool has_arrived(const struct tiled *tiled, int64_t panel)
 static void *hide_source(const struct trial *trial, enum direction direction)
 {
     if (direction == GET)
-        return NULL;
+        return nullptr;
     char *panel = (char *)trial->operands.A + GATED * PANEL_BYTES;
     void *hidden = memcpy(malloc(PANEL_BYTES), panel, PANEL_BYTES);
     memset(panel, 0, PANEL_BYTES);
@@ -157,14 +156,13 @@ static void run_with_a_closed_gate(struct tiled *tiled, enum direction direction
     assert_true(trial_check(&tiled->trial, direction));
 }
 
-static void panels_before_a_closed_gate_arrive(void **state)
+static void panels_before_a_closed_gate_arrive(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
-    tp_event *gates[PANELS] = {NULL};
+    tp_event *gates[PANELS] = {};
     void *open;
-    assert_ok(tp_pinned_alloc(NULL, sizeof(tp_signal), &open));
-    assert_ok(tp_event_create(NULL, 0, false, &gates[GATED]));
+    assert_ok(tp_pinned_alloc(nullptr, sizeof(tp_signal), &open));
+    assert_ok(tp_event_create(nullptr, 0, false, &gates[GATED]));
     for (int variant = 0; variant < 8 * WAYS; variant++) {
         const enum direction direction = (enum direction)(variant & 1);
         const struct shape shape = {variant & 2 ? TRANSPOSE : MATRIX, (tp_memory)(variant >> 2 & 1),
@@ -176,13 +174,12 @@ static void panels_before_a_closed_gate_arrive(void **state)
             run_with_a_closed_gate(&tiled, direction, gates[GATED], open);
         close_tiled(&tiled);
     }
-    assert_ok(tp_event_destroy(NULL, gates[GATED]));
-    assert_ok(tp_pinned_free(NULL, open));
+    assert_ok(tp_event_destroy(nullptr, gates[GATED]));
+    assert_ok(tp_pinned_free(nullptr, open));
 }
 
-static void take_20_ms(void *unused)
+static void take_20_ms(void *)
 {
-    (void)unused;
     usleep(20000);
 }
 
@@ -204,9 +201,8 @@ static void consume(void *argument)
                 consumer->corner[j * sizeof(double[STALE_SIDE]) + at] != consumer->expected;
 }
 
-static void no_consumer_sees_the_previous_replay(void **state)
+static void no_consumer_sees_the_previous_replay(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct tiled tiled[2];
     for (int memory = 0; memory < 2; memory++)
@@ -217,7 +213,7 @@ static void no_consumer_sees_the_previous_replay(void **state)
     struct consumer consumers[COUNT(tiled)][TILES_ACROSS * TILES_ACROSS];
     atomic_int stale = 0;
     for (unsigned char replay = 1; replay <= 100; replay++) {
-        call_in_queue(producer, take_20_ms, NULL);
+        call_in_queue(producer, take_20_ms, nullptr);
         for (size_t turn = 0; turn < COUNT(tiled); turn++) {
             const size_t which = (turn + replay) % COUNT(tiled);
             const tp_transfer *get = &tiled[which].transfer;
@@ -241,12 +237,11 @@ static void no_consumer_sees_the_previous_replay(void **state)
 }
 
 /* With no staging memory the driver reads a pageable source at once, so the call must wait. */
-static void gate_holds_without_memory(void **state)
+static void gate_holds_without_memory(void **)
 {
-    (void)state;
     use_executor_without_memory(TP_EXECUTOR_STREAM);
     tp_event *gate;
-    assert_ok(tp_event_create(NULL, 0, false, &gate));
+    assert_ok(tp_event_create(nullptr, 0, false, &gate));
     struct tiled tiled;
     struct producer producer;
     open_tiled(&tiled, (struct shape){MATRIX, .m = 30, .n = 30}, SET, (tp_tiling){.gates = &gate},
@@ -258,17 +253,16 @@ static void gate_holds_without_memory(void **state)
     assert_true(trial_check(&tiled.trial, SET));
     assert_ok(tp_handle_wait(handle));
     close_tiled(&tiled);
-    assert_ok(tp_event_destroy(NULL, gate));
+    assert_ok(tp_event_destroy(nullptr, gate));
 }
 
-static void wait_means_only_the_latest_transfer(void **state)
+static void wait_means_only_the_latest_transfer(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct tiled held;
     struct trial other;
     const struct shape shape = {MATRIX, TP_MEMORY_PINNED, .m = 30, .n = 30};
-    open_tiled(&held, shape, SET, (tp_tiling){0}, REPLAYED);
+    open_tiled(&held, shape, SET, (tp_tiling){}, REPLAYED);
     open_trial(&other, shape, SET);
     tp_transfer later = trial_transfer(&other, SET);
     later.tiles = held.transfer.tiles;
@@ -285,9 +279,8 @@ static void wait_means_only_the_latest_transfer(void **state)
     close_tiled(&held);
 }
 
-static void misuse_is_refused(void **state)
+static void misuse_is_refused(void **)
 {
-    (void)state;
     use_executor(TP_EXECUTOR_STREAM, true);
     struct tiled tiled;
     open_tiled(&tiled, (struct shape){MATRIX, .m = 10, .n = 7}, SET, (tp_tiling){.mb = 4, .nb = 4},
@@ -295,7 +288,7 @@ static void misuse_is_refused(void **state)
     tp_tiles *tiles = tiled.transfer.tiles, *none;
     assert_fails(tp_tiles_wait(tiles, 0, 0), TP_ERROR_ARGUMENT, "no transfer has been started");
     tp_transfer pair[] = {tiled.transfer, tiled.transfer};
-    assert_fails(tp_transfer_submit_batch(pair, 2, tiled.queues, 1, NULL), TP_ERROR_ARGUMENT,
+    assert_fails(tp_transfer_submit_batch(pair, 2, tiled.queues, 1, nullptr), TP_ERROR_ARGUMENT,
                  "same tiles");
     pair[0].n--;
     assert_fails(tp_transfer_run(pair, tiled.queues, 1), TP_ERROR_ARGUMENT, "cover 10 x 7");
@@ -306,16 +299,16 @@ static void misuse_is_refused(void **state)
     assert_fails(tp_tiles_wait(tiles, 3, 0), TP_ERROR_ARGUMENT,
                  "no tile (3, 0) in a grid of 3 x 2");
     assert_fails(tp_queue_await_tile(tiled.queues[0], tiles, 0, -1), TP_ERROR_ARGUMENT, "no tile");
-    assert_fails(tp_tiles_wait(NULL, 0, 0), TP_ERROR_ARGUMENT, "NULL");
-    assert_fails(tp_tiles_create(NULL, &(tp_tiling){9, 9, -1, 1}, &none), TP_ERROR_ARGUMENT,
+    assert_fails(tp_tiles_wait(nullptr, 0, 0), TP_ERROR_ARGUMENT, "NULL");
+    assert_fails(tp_tiles_create(nullptr, &(tp_tiling){9, 9, -1, 1}, &none), TP_ERROR_ARGUMENT,
                  "negative");
-    assert_fails(tp_tiles_create(NULL, &(tp_tiling){INT64_MAX, INT64_MAX, 1, 1}, &none),
+    assert_fails(tp_tiles_create(nullptr, &(tp_tiling){INT64_MAX, INT64_MAX, 1, 1}, &none),
                  TP_ERROR_LIMIT, "tiles");
     assert_null(none);
 
     /* The recording keeps its tiles. */
     tp_tiles_destroy(tiles);
-    tiled.transfer.tiles = NULL;
+    tiled.transfer.tiles = nullptr;
     assert_true(trial_prepare(&tiled.trial, SET));
     assert_ok(tp_handle_wait(start(&tiled)));
     assert_true(trial_check(&tiled.trial, SET));
@@ -333,5 +326,5 @@ int main(int argc, char *argv[])
         DEVICE_TEST(wait_means_only_the_latest_transfer),
         DEVICE_TEST(panels_before_a_closed_gate_arrive),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

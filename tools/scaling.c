@@ -35,8 +35,8 @@ static tp_status run_whole(struct job *job)
 static tp_status wait_for_tiles(struct job *job)
 {
     const tp_tiling tiling = {.m = SIDE, .n = job->whole.n, .nb = SIDE};
-    tp_status status = tp_tiles_create(NULL, &tiling, &job->whole.tiles);
-    status = status ? status : tp_transfer_submit(&job->whole, &job->queue, 1, NULL);
+    tp_status status = tp_tiles_create(nullptr, &tiling, &job->whole.tiles);
+    status = status ? status : tp_transfer_submit(&job->whole, &job->queue, 1, nullptr);
     for (int64_t t = 0; t < job->tiles && status == TP_OK; t++)
         status = tp_tiles_wait(job->whole.tiles, 0, t);
     return status;
@@ -56,10 +56,10 @@ static tp_status submit_tiles(struct job *job)
 static tp_status replay_tiles(struct job *job)
 {
     tp_recording *recording;
-    tp_status status = tp_recording_begin(NULL, &recording);
+    tp_status status = tp_recording_begin(nullptr, &recording);
     status = status ? status : submit_tiles(job);
     status = status ? status : tp_recording_end(recording);
-    return status ? status : tp_recording_launch(recording, &job->queue, 1, NULL);
+    return status ? status : tp_recording_launch(recording, &job->queue, 1, nullptr);
 }
 
 static const struct measure {
@@ -102,7 +102,7 @@ static bool measure_once(const struct measure *measure, int64_t size)
     const struct pairing pairing = {
         SIDE, job.tiles * SIDE, {{.memory = measure->host}, measure->device}, .nb = SIDE};
     static struct pair pair;
-    if (!succeeded(tp_queue_create(NULL, 0, &job.queue)) || !pair_open(&pair, &pairing) ||
+    if (!succeeded(tp_queue_create(nullptr, 0, &job.queue)) || !pair_open(&pair, &pairing) ||
         !pair_prepare(&pair, SET))
         return false;
     job.whole = pair_transfer(&pair, SET);

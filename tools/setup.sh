@@ -30,8 +30,8 @@ install_test_packages() {
 
 # Configures with the given CMake options, and builds. CUDA is used if its toolkit is found.
 build_tilepipe() {
-    install_packages build-essential cmake pkg-config libstarpu-dev libhwloc-dev libsimde-dev \
-        uthash-dev libjansson-dev
+    install_packages build-essential pkg-config libstarpu-dev libhwloc-dev libsimde-dev uthash-dev \
+        libjansson-dev
     cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF "$@"
     cmake --build "$build" --parallel "$(nproc)"
 }

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <float.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,8 +44,8 @@ static void require(bool holds, const char *otherwise)
 
 static void find(void *library, const char *name, void *place)
 {
-    void *address = library ? dlsym(library, name) : NULL;
-    require(address != NULL, dlerror());
+    void *address = library ? dlsym(library, name) : nullptr;
+    require(address != nullptr, dlerror());
     memcpy(place, (const void *)&address, sizeof address);
 }
 
@@ -72,7 +71,7 @@ static struct magma load_alone(const char *path)
     const int original = open(path, O_RDONLY | O_CLOEXEC),
               copy = memfd_create("magma", MFD_CLOEXEC);
     ssize_t sent;
-    while ((sent = sendfile(copy, original, NULL, INT32_MAX)) > 0)
+    while ((sent = sendfile(copy, original, nullptr, INT32_MAX)) > 0)
         continue;
     require(sent == 0, "cannot copy MAGMA; give the path of its file");
     close(original);
@@ -84,7 +83,7 @@ static struct magma load_alone(const char *path)
 static void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
-    require(memory != NULL, "out of memory");
+    require(memory != nullptr, "out of memory");
     return memory;
 }
 
@@ -100,7 +99,7 @@ struct problem {
 static void multiply(const struct problem *p, const char *trans, const double *A, const double *x,
                      double *y)
 {
-    p->magma->dgemv(trans, &p->n, &p->n, &(double){1}, A, &p->n, x, &(int){1}, &(double){0}, y,
+    p->magma->dgemv(trans, &p->n, &p->n, &(double){1}, A, &p->n, x, &(int){1}, &(double){}, y,
                     &(int){1});
 }
 
@@ -114,7 +113,7 @@ static void apply(const struct problem *p, const char *uplo, const char *trans, 
 
 static int potrf(const struct problem *p)
 {
-    return p->magma->dpotrf(LOWER, p->n, p->A, p->n, &(int){0});
+    return p->magma->dpotrf(LOWER, p->n, p->A, p->n, &(int){});
 }
 
 static void check_potrf(const struct problem *p)
@@ -125,7 +124,7 @@ static void check_potrf(const struct problem *p)
 
 static int getrf(const struct problem *p)
 {
-    return p->magma->dgetrf(p->n, p->n, p->A, p->n, p->integers, &(int){0});
+    return p->magma->dgetrf(p->n, p->n, p->A, p->n, p->integers, &(int){});
 }
 
 static void check_getrf(const struct problem *p)
@@ -141,7 +140,7 @@ static void check_getrf(const struct problem *p)
 
 static int geqrf(const struct problem *p)
 {
-    return p->magma->dgeqrf(p->n, p->n, p->A, p->n, p->scalars, p->work, p->lwork, &(int){0});
+    return p->magma->dgeqrf(p->n, p->n, p->A, p->n, p->scalars, p->work, p->lwork, &(int){});
 }
 
 /* A^T A = R^T R. */
@@ -156,7 +155,7 @@ static void check_geqrf(const struct problem *p)
 static int syevd(const struct problem *p)
 {
     return p->magma->dsyevd(VECTORS, LOWER, p->n, p->A, p->n, p->scalars, p->work, p->lwork,
-                            p->integers, p->liwork, &(int){0});
+                            p->integers, p->liwork, &(int){});
 }
 
 static void check_syevd(const struct problem *p)
@@ -207,7 +206,7 @@ static double median(double samples[], int count)
 static void measure(struct problem p, const struct magma magmas[CONTENDERS],
                     const struct routine *routine, const char *memory, int rounds)
 {
-    double seconds[CONTENDERS][MOST_ROUNDS], gains[MOST_ROUNDS], residuals[CONTENDERS] = {0};
+    double seconds[CONTENDERS][MOST_ROUNDS], gains[MOST_ROUNDS], residuals[CONTENDERS] = {};
     for (int r = 0; r < rounds; r++) {
         for (int turn = 0; turn < CONTENDERS; turn++) {
             const int c = (r + turn + 1) % CONTENDERS;
@@ -263,8 +262,8 @@ static bool is_named(const char *word, int argc, char *argv[])
 
 int main(int argc, char *argv[])
 {
-    const long n = argc > 3 ? strtol(argv[2], NULL, 10) : 0,
-               rounds = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
+    const long n = argc > 3 ? strtol(argv[2], nullptr, 10) : 0,
+               rounds = argc > 3 ? strtol(argv[3], nullptr, 10) : 0;
     require(n > 0 && n <= 30000 && rounds > 0 && rounds <= MOST_ROUNDS,
             "usage: solvers LIBMAGMA N ROUNDS [ROUTINE... [pageable|pinned]], with N up to 30000 "
             "and ROUNDS up to 999");

@@ -22,29 +22,25 @@
 
 static atomic_bool has_failed;
 
-static void potrf_cpu(void *buffers[], void *unused)
+static void potrf_cpu(void *buffers[], void *)
 {
-    (void)unused;
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', ROWS(0), TILE(0)) != 0)
         has_failed = true;
 }
 
-static void trsm_cpu(void *buffers[], void *unused)
+static void trsm_cpu(void *buffers[], void *)
 {
-    (void)unused;
     cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, ROWS(1), COLS(1),
                 1, TILE(0), TILE(1));
 }
 
-static void syrk_cpu(void *buffers[], void *unused)
+static void syrk_cpu(void *buffers[], void *)
 {
-    (void)unused;
     cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, ROWS(1), COLS(0), -1, TILE(0), 1, TILE(1));
 }
 
-static void gemm_cpu(void *buffers[], void *unused)
+static void gemm_cpu(void *buffers[], void *)
 {
-    (void)unused;
     cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, ROWS(2), COLS(2), COLS(0), -1, TILE(0),
                 TILE(1), 1, TILE(2));
 }
@@ -52,25 +48,22 @@ static void gemm_cpu(void *buffers[], void *unused)
 #ifdef STARPU_USE_CUDA
 static const double one = 1, minus_one = -1;
 
-static void trsm_cuda(void *buffers[], void *unused)
+static void trsm_cuda(void *buffers[], void *)
 {
-    (void)unused;
     if (cublasDtrsm(starpu_cublas_get_local_handle(), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER,
                     CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT, ROWS(1), COLS(1), &one, TILE(0), TILE(1)))
         has_failed = true;
 }
 
-static void syrk_cuda(void *buffers[], void *unused)
+static void syrk_cuda(void *buffers[], void *)
 {
-    (void)unused;
     if (cublasDsyrk(starpu_cublas_get_local_handle(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, ROWS(1),
                     COLS(0), &minus_one, TILE(0), &one, TILE(1)))
         has_failed = true;
 }
 
-static void gemm_cuda(void *buffers[], void *unused)
+static void gemm_cuda(void *buffers[], void *)
 {
-    (void)unused;
     if (cublasDgemm(starpu_cublas_get_local_handle(), CUBLAS_OP_N, CUBLAS_OP_T, ROWS(2), COLS(2),
                     COLS(0), &minus_one, TILE(0), TILE(1), &one, TILE(2)))
         has_failed = true;
@@ -112,7 +105,7 @@ static void check(tp_status status)
 static void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
-    require(memory != NULL, "out of memory");
+    require(memory != nullptr, "out of memory");
     return memory;
 }
 
@@ -166,7 +159,7 @@ static void submit(struct starpu_codelet *codelet, int priority, starpu_data_han
 /* Tasks that write columns further left come first. */
 static void factorise(const struct solver *solver)
 {
-#define AT(i, j) solver->tiles[(i) + (j)*solver->count]
+#define AT(i, j) solver->tiles[(i) + (j) * solver->count]
     for (int k = 0; k < solver->count; k++) {
         submit(&potrf, 2 - 3 * k, &AT(k, k));
         for (int i = k + 1; i < solver->count; i++)
@@ -242,12 +235,12 @@ struct options {
 static struct options parse_options(int argc, char *argv[])
 {
     static const char usage[] = "usage: cholesky [-n N] [--nb NB] [--repeat TIMES] [--barrier]";
-    static const struct option names[] = {{"nb", required_argument, NULL, 'b'},
-                                          {"repeat", required_argument, NULL, 'r'},
-                                          {"barrier", no_argument, NULL, 'B'},
-                                          {0}};
+    static const struct option names[] = {{"nb", required_argument, nullptr, 'b'},
+                                          {"repeat", required_argument, nullptr, 'r'},
+                                          {"barrier", no_argument, nullptr, 'B'},
+                                          {}};
     struct options options = {.n = 2000, .nb = 256, .repeat = 1};
-    for (int option; (option = getopt_long(argc, argv, "n:", names, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "n:", names, nullptr)) != -1;) {
         require(option != '?', usage);
         options.has_barriers |= option == 'B';
         if (option == 'B')
@@ -274,8 +267,8 @@ int main(int argc, char *argv[])
     require(starpu_init(&conf) == 0, "StarPU did not start");
     starpu_cublas_init();
     tp_queue *queues[2];
-    check(tp_queue_create(NULL, 0, &queues[0]));
-    check(tp_queue_create(NULL, 0, &queues[1]));
+    check(tp_queue_create(nullptr, 0, &queues[0]));
+    check(tp_queue_create(nullptr, 0, &queues[1]));
 
     const size_t n = (size_t)options.n;
     double *A = allocate(n * n, sizeof *A);

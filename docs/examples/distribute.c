@@ -23,19 +23,19 @@ int main(void)
             A[j][i] = i - 0.25 * j;
 
     const tp_cycle cycle = {.block = NB, .parts = 2};
-    const int devices[PARTS] = {0};
+    const int devices[PARTS] = {};
     void *parts[PARTS];
     int64_t ld[PARTS];
     for (int k = 0; k < PARTS; k++) {
         ld[k] = tp_cycle_count(cycle, k % 2, N);
         const int64_t elements = ld[k] * tp_cycle_count(cycle, k / 2, N);
-        check(tp_device_alloc(NULL, devices[k], (size_t)elements * sizeof(float), &parts[k]));
+        check(tp_device_alloc(nullptr, devices[k], (size_t)elements * sizeof(float), &parts[k]));
     }
     const tp_layout grid = tp_layout_cyclic(cycle, cycle, devices, parts, ld);
 
     tp_queue *queue;
     int overflow = 0;
-    check(tp_queue_create(NULL, 0, &queue));
+    check(tp_queue_create(nullptr, 0, &queue));
     const tp_transfer scatter = {.m = N,
                                  .n = N,
                                  .src = tp_layout_host(A, N),
@@ -58,7 +58,7 @@ int main(void)
             wrong += window[i][j] != (float)A[j][CORNER + i];
     printf("%d wrong elements, %s overflow\n", wrong, overflow ? "with" : "no");
     for (int k = 0; k < PARTS; k++)
-        tp_device_free(NULL, parts[k]);
+        tp_device_free(nullptr, parts[k]);
     tp_queue_destroy(queue);
     return wrong || overflow ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -7,7 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SIDE = 64, LD = SIDE + 2, BLOCKS = 2, STEPS = 200 };
+constexpr int SIDE = 64;
+constexpr int LD = SIDE + 2;
+constexpr int BLOCKS = 2;
+constexpr int STEPS = 200;
 enum edge { TOP, BOTTOM, LEFT, RIGHT, EDGES };
 static const double rate = 0.2;
 
@@ -96,13 +99,13 @@ int main(void)
     }
 
     tp_recording *exchange;
-    check(tp_recording_begin(NULL, &exchange));
+    check(tp_recording_begin(nullptr, &exchange));
     exchange_halos(queue);
     check(tp_recording_end(exchange));
 
     tp_queue *native = tp_magma_queue(queue);
     for (int s = 0; s < STEPS; s++) {
-        check(tp_recording_launch(exchange, &native, 1, NULL));
+        check(tp_recording_launch(exchange, &native, 1, nullptr));
         /* Kernels follow a launch in its stream, but a stream cannot wait for StarPU. */
         if (tp_queue_executor(native) == TP_EXECUTOR_STARPU)
             check(tp_queue_wait(native));

@@ -18,7 +18,7 @@ static void check(tp_status status)
 static double *on_device(int rows, int cols)
 {
     void *matrix;
-    check(tp_device_alloc(NULL, 0, sizeof(double) * (size_t)rows * (size_t)cols, &matrix));
+    check(tp_device_alloc(nullptr, 0, sizeof(double) * (size_t)rows * (size_t)cols, &matrix));
     return matrix;
 }
 
@@ -27,22 +27,22 @@ static void multiply(const double *dW, const double *B, double *C, tp_queue *com
 {
     double *dB = on_device(M, N), *dC = on_device(M, N);
     tp_queue *uploads, *downloads;
-    check(tp_queue_create(NULL, 0, &uploads));
-    check(tp_queue_create(NULL, 0, &downloads));
+    check(tp_queue_create(nullptr, 0, &uploads));
+    check(tp_queue_create(nullptr, 0, &downloads));
     tp_event *multiplied[PANELS];
     for (int p = 0; p < PANELS; p++)
-        check(tp_event_create(NULL, 0, false, &multiplied[p]));
+        check(tp_event_create(nullptr, 0, false, &multiplied[p]));
 
     tp_transfer upload = {.m = M, .n = N, .elem_size = sizeof(double)}, download = upload;
     upload.src = tp_layout_host(B, M);
     upload.dst = tp_layout_device(0, dB, M);
     download.src = tp_layout_device(0, dC, M);
     download.dst = tp_layout_host(C, M);
-    check(tp_tiles_create(NULL, &(tp_tiling){.m = M, .n = N, .nb = NB}, &upload.tiles));
-    check(tp_tiles_create(NULL, &(tp_tiling){.m = M, .n = N, .nb = NB, .gates = multiplied},
+    check(tp_tiles_create(nullptr, &(tp_tiling){.m = M, .n = N, .nb = NB}, &upload.tiles));
+    check(tp_tiles_create(nullptr, &(tp_tiling){.m = M, .n = N, .nb = NB, .gates = multiplied},
                           &download.tiles));
 
-    check(tp_transfer_submit(&upload, &uploads, 1, NULL));
+    check(tp_transfer_submit(&upload, &uploads, 1, nullptr));
     for (int p = 0; p < PANELS; p++) {
         const double one = 1, zero = 0;
         const size_t first = (size_t)p * NB * M;
@@ -57,11 +57,11 @@ static void multiply(const double *dW, const double *B, double *C, tp_queue *com
     tp_tiles_destroy(upload.tiles);
     tp_tiles_destroy(download.tiles);
     for (int p = 0; p < PANELS; p++)
-        check(tp_event_destroy(NULL, multiplied[p]));
+        check(tp_event_destroy(nullptr, multiplied[p]));
     tp_queue_destroy(uploads);
     tp_queue_destroy(downloads);
-    check(tp_device_free(NULL, dB));
-    check(tp_device_free(NULL, dC));
+    check(tp_device_free(nullptr, dB));
+    check(tp_device_free(nullptr, dC));
 }
 
 int main(void)
@@ -77,7 +77,7 @@ int main(void)
 
     tp_queue *compute;
     cublasHandle_t cublas;
-    check(tp_queue_create(NULL, 0, &compute));
+    check(tp_queue_create(nullptr, 0, &compute));
     if (cublasCreate(&cublas) || cublasSetStream(cublas, tp_queue_stream(compute))) {
         fputs("cuBLAS did not start\n", stderr);
         return EXIT_FAILURE;
@@ -100,7 +100,7 @@ int main(void)
         }
     }
     printf("%d of %d elements are wrong\n", wrong, M * N);
-    check(tp_device_free(NULL, dW));
+    check(tp_device_free(nullptr, dW));
     cublasDestroy(cublas);
     tp_queue_destroy(compute);
     return wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

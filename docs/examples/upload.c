@@ -22,8 +22,8 @@ int main(void)
 
     tp_queue *queue;
     void *dAT;
-    check(tp_queue_create(NULL, 0, &queue));
-    check(tp_device_alloc(NULL, 0, sizeof hA, &dAT));
+    check(tp_queue_create(nullptr, 0, &queue));
+    check(tp_device_alloc(nullptr, 0, sizeof hA, &dAT));
 
     const tp_transfer upload = {.m = M,
                                 .n = N,
@@ -42,7 +42,7 @@ int main(void)
                                   .src = tp_layout_device(0, dAT, N),
                                   .dst = tp_layout_host(row, N)};
     check(tp_transfer_run(&download, &queue, 1));
-    check(tp_device_free(NULL, dAT));
+    check(tp_device_free(nullptr, dAT));
     tp_queue_destroy(queue);
 
     for (int j = 0; j < N; j++)

@@ -1,9 +1,8 @@
 #include "src/device/cuda_draft.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
-static _Thread_local struct tp_tip *tips;
+static thread_local struct tp_tip *tips;
 
 struct tp_tip *tp_draft_tip(const void *handle)
 {
@@ -17,7 +16,10 @@ struct tp_tip *tp_draft_tip(const void *handle)
 static struct tp_tip *find_or_add_tip(const void *handle, cudaGraph_t graph)
 {
     struct tp_tip *tip = tp_draft_tip(handle);
-    if (!tip && (tip = malloc(sizeof *tip))) {
+    if (tip)
+        return tip;
+    tip = malloc(sizeof *tip);
+    if (tip) {
         *tip = (struct tp_tip){.next = tips, .handle = handle, .graph = graph};
         tips = tip;
     }

@@ -9,14 +9,14 @@ static bool has_all;
 
 static bool find(const char *name, void *function)
 {
-    void *address = NULL;
+    void *address = nullptr;
 #if CUDART_VERSION >= 12050
-    cudaGetDriverEntryPointByVersion(name, &address, 12000, 0, NULL);
+    cudaGetDriverEntryPointByVersion(name, &address, 12000, 0, nullptr);
 #else
-    cudaGetDriverEntryPoint(name, &address, 0, NULL);
+    cudaGetDriverEntryPoint(name, &address, 0, nullptr);
 #endif
     memcpy(function, (void *)&address, sizeof address);
-    return address != NULL;
+    return address != nullptr;
 }
 
 static void find_all(void)

@@ -5,7 +5,6 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
-#include <stdbool.h>
 
 extern struct tp_cuda_entries {
     PFN_cuPointerGetAttributes_v7000 get_pointer_attributes;

@@ -21,9 +21,10 @@ static cudaError_t find_capture(cudaStream_t stream, uint64_t *id, cudaGraph_t *
     unsigned long long found = 0;
 #if CUDART_VERSION >= 13000
     const cudaError_t error =
-        cudaStreamGetCaptureInfo(stream, &status, &found, graph, NULL, NULL, NULL);
+        cudaStreamGetCaptureInfo(stream, &status, &found, graph, nullptr, nullptr, nullptr);
 #else
-    const cudaError_t error = cudaStreamGetCaptureInfo(stream, &status, &found, graph, NULL, NULL);
+    const cudaError_t error =
+        cudaStreamGetCaptureInfo(stream, &status, &found, graph, nullptr, nullptr);
 #endif
     *id = status == cudaStreamCaptureStatusNone ? 0 : found + 1;
     return error;
@@ -31,7 +32,7 @@ static cudaError_t find_capture(cudaStream_t stream, uint64_t *id, cudaGraph_t *
 
 tp_status tp_cuda_capture_id(struct tp_stream stream, uint64_t *id)
 {
-    RETURN_VISITING(visit_gpu(gpu_to_visit(stream)), find_capture(stream.handle, id, NULL),
+    RETURN_VISITING(visit_gpu(gpu_to_visit(stream)), find_capture(stream.handle, id, nullptr),
                     "using a stream");
 }
 
@@ -57,7 +58,7 @@ static cudaError_t give_to_capture(cudaStream_t stream, cudaUserObject_t object)
 {
     uint64_t id;
     const struct tp_tip *tip = tp_draft_tip(stream);
-    cudaGraph_t graph = tip ? tip->graph : NULL;
+    cudaGraph_t graph = tip ? tip->graph : nullptr;
     const cudaError_t error = tip ? cudaSuccess : find_capture(stream, &id, &graph);
     return error == cudaSuccess ? cudaGraphRetainUserObject(graph, object, 1, 0) : error;
 }

@@ -32,13 +32,13 @@ static cudaError_t use_signal(cudaStream_t stream, tp_signal *signal, uint32_t v
         return (cudaError_t)(waits ? tp_cuda_entries.wait_for_value
                                    : tp_cuda_entries.write_value)(stream, address, value, 0);
 
-    CUstreamBatchMemOpParams use = {.pad = {0}};
+    CUstreamBatchMemOpParams use = {.pad = {}};
     if (waits)
         use.waitValue =
-            (__typeof__(use.waitValue)){CU_STREAM_MEM_OP_WAIT_VALUE_32, address, .value = value};
+            (typeof(use.waitValue)){CU_STREAM_MEM_OP_WAIT_VALUE_32, address, .value = value};
     else
         use.writeValue =
-            (__typeof__(use.writeValue)){CU_STREAM_MEM_OP_WRITE_VALUE_32, address, .value = value};
+            (typeof(use.writeValue)){CU_STREAM_MEM_OP_WRITE_VALUE_32, address, .value = value};
     CUDA_BATCH_MEM_OP_NODE_PARAMS node = {.count = 1, .paramArray = &use};
     tp_cuda_entries.get_context(&node.ctx);
     return TP_DRAFT_ADD(tip, tp_cuda_entries.add_memory_node, &node);

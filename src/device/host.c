@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static _Thread_local int current_device;
+static thread_local int current_device;
 
 static tp_status count(int *gpus)
 {
@@ -24,9 +24,8 @@ static tp_status describe(int gpu, tp_device_info *info)
     return TP_OK;
 }
 
-static tp_status prepare(int gpu)
+static tp_status prepare(int)
 {
-    (void)gpu;
     return TP_OK;
 }
 
@@ -107,16 +106,14 @@ static tp_status call(struct tp_stream stream, tp_callback *callback, void *argu
 }
 
 /* Only tilepipe can capture a host device's stream, and it never captures a caller's. */
-static tp_status stream_is_captured(struct tp_stream stream, bool *captured)
+static tp_status stream_is_captured(struct tp_stream, bool *captured)
 {
-    (void)stream;
     *captured = false;
     return TP_OK;
 }
 
-static tp_status capture_id(struct tp_stream stream, uint64_t *id)
+static tp_status capture_id(struct tp_stream, uint64_t *id)
 {
-    (void)stream;
     *id = 0;
     return TP_OK;
 }

@@ -101,7 +101,7 @@ tp_status tp_host_capture_end(struct tp_stream origin, struct tp_graph **graph)
     tp_host_lock();
     struct tp_graph *captured = tp_host_stream_of(origin)->capture;
     for (int branch = 0; branch < captured->branch_count; branch++)
-        captured->captured[branch]->capture = NULL;
+        captured->captured[branch]->capture = nullptr;
     tp_host_unlock(TP_OK);
     if (graph)
         *graph = captured;
@@ -149,14 +149,14 @@ static tp_status make_calls(struct tp_graph *graph, struct tp_host_call **calls)
 {
     for (const struct step *step = graph->steps; step; step = step->next)
         TP_TRY(step->call ? append_call(calls, step->call->callback, step->call->argument)
-                          : append_call(calls, NULL, NULL));
+                          : append_call(calls, nullptr, nullptr));
     return append_call(calls, end_launch, graph);
 }
 
 static void push_calls(struct tp_host_stream *stream, struct tp_graph *graph,
                        struct tp_host_call *calls)
 {
-    uint64_t starts[TP_HOST_BRANCHES] = {0};
+    uint64_t starts[TP_HOST_BRANCHES] = {};
     for (int branch = 0; branch < graph->branch_count; branch++)
         starts[branch] = stream->branches[branch]->queued;
     for (const struct step *step = graph->steps; calls->next; step = step->next) {
@@ -172,13 +172,13 @@ static void push_calls(struct tp_host_stream *stream, struct tp_graph *graph,
             tp_host_event_set(tp_host_event_of(step->records), stream->branches[step->branch]);
     }
     graph->references++;
-    tp_host_stream_push(stream, calls, (struct tp_host_point){0});
+    tp_host_stream_push(stream, calls, (struct tp_host_point){});
 }
 
 /* All of a graph is launched or none, as in CUDA: a part could wait for the rest for ever. */
 tp_status tp_host_launch(struct tp_stream stream, struct tp_graph *graph)
 {
-    struct tp_host_call *calls = NULL;
+    struct tp_host_call *calls = nullptr;
     tp_status status = make_calls(graph, &calls);
     tp_host_lock();
     if (status == TP_OK)

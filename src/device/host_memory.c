@@ -28,13 +28,13 @@ static struct block *find_block(const void *pointer)
 {
     const struct block byte = {.start = (uintptr_t)pointer, .bytes = 1};
     struct block *const *node = tfind(&byte, &blocks, compare_blocks);
-    return node ? *node : NULL;
+    return node ? *node : nullptr;
 }
 
 tp_status tp_host_allocate(int gpu, tp_memory memory, size_t bytes, void **pointer)
 {
     struct block *block = malloc(sizeof *block);
-    void *data = NULL;
+    void *data = nullptr;
     bool known = false;
     if (block && posix_memalign(&data, ALIGNMENT, bytes) == 0) {
         pthread_rwlock_wrlock(&lock);
@@ -45,7 +45,7 @@ tp_status tp_host_allocate(int gpu, tp_memory memory, size_t bytes, void **point
                                  .allocation = ++allocations,
                                  .start = (uintptr_t)data,
                                  .end = (uintptr_t)data + bytes}};
-        known = tsearch(block, &blocks, compare_blocks) != NULL;
+        known = tsearch(block, &blocks, compare_blocks) != nullptr;
         pthread_rwlock_unlock(&lock);
     }
     if (!known) {

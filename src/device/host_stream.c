@@ -70,7 +70,7 @@ static void *serve(void *argument)
             continue;
         }
         DL_DELETE(stream->calls, call);
-        finish(call->after, NULL);
+        finish(call->after, nullptr);
         let_go(call->after.stream);
         if (call->callback) {
             tp_host_unlock(TP_OK);
@@ -83,14 +83,14 @@ static void *serve(void *argument)
         pthread_cond_broadcast(&progress);
     }
     tp_host_unlock(TP_OK);
-    return NULL;
+    return nullptr;
 }
 
 static struct tp_host_stream *add_stream(int gpu, enum tp_stream_kind kind)
 {
     struct tp_host_stream *made = malloc(sizeof *made);
     if (!made)
-        return NULL;
+        return nullptr;
     *made = (struct tp_host_stream){.gpu = gpu,
                                     .kind = kind,
                                     .owners = 1,
@@ -138,7 +138,7 @@ static tp_status push_wait(struct tp_host_stream *stream, struct tp_host_point p
     if (is_reached(point))
         return TP_OK;
     TP_TRY(ensure_branch(stream, 0));
-    struct tp_host_call *call = tp_host_call_create(NULL, NULL, 0);
+    struct tp_host_call *call = tp_host_call_create(nullptr, nullptr, 0);
     if (!call)
         return tp_fail_memory("a host device's stream");
     tp_host_stream_push(stream, call, point);
@@ -169,7 +169,7 @@ static tp_status push_or_capture(struct tp_host_stream *stream, struct tp_host_c
         return tp_host_capture_call(stream, call);
     const tp_status status = tp_host_stream_ready(stream, 1);
     if (status == TP_OK)
-        tp_host_stream_push(stream, call, (struct tp_host_point){0});
+        tp_host_stream_push(stream, call, (struct tp_host_point){});
     else
         free(call);
     return status;
@@ -196,7 +196,7 @@ static struct tp_host_stream *find_default(int gpu)
 tp_status tp_host_stream_create(int gpu, enum tp_stream_kind kind, struct tp_stream *stream)
 {
     tp_host_lock();
-    struct tp_host_stream *made = kind == TP_STREAM_DEFAULT ? find_default(gpu) : NULL;
+    struct tp_host_stream *made = kind == TP_STREAM_DEFAULT ? find_default(gpu) : nullptr;
     if (made)
         made->owners++;
     else
@@ -212,7 +212,7 @@ static void end_stream(struct tp_host_stream *stream)
     if (stream->has_thread) {
         pthread_cond_signal(&stream->has_work);
         tp_host_unlock(TP_OK);
-        pthread_join(stream->thread, NULL);
+        pthread_join(stream->thread, nullptr);
         tp_host_lock();
     }
     let_go(stream);
@@ -255,13 +255,11 @@ tp_status tp_host_stream_finish(struct tp_stream stream, bool *done)
 
 void tp_host_drain(int gpu)
 {
-    finish_streams(NULL, gpu, NULL);
+    finish_streams(nullptr, gpu, nullptr);
 }
 
-tp_status tp_host_event_create(int gpu, bool timed, tp_event **event)
+tp_status tp_host_event_create(int, bool, tp_event **event)
 {
-    (void)gpu;
-    (void)timed;
     struct tp_host_event *made = calloc(1, sizeof *made);
     *event = (tp_event *)made;
     return *event ? TP_OK : tp_fail_memory("an event");

@@ -1,3 +1,3 @@
 #include "src/device/driver.h"
 
-const struct tp_driver *const tp_cuda_driver = NULL;
+const struct tp_driver *const tp_cuda_driver = nullptr;

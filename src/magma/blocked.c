@@ -75,8 +75,8 @@ static bool resolve_queues(const struct tp_blocked *a, int count, tp_queue *queu
 
 static tp_transfer describe(const struct tp_blocked *a, tp_queue *const queues[], int count)
 {
-    void *parts[TP_MAX_DEVICES] = {NULL};
-    int devices[TP_MAX_DEVICES] = {0};
+    void *parts[TP_MAX_DEVICES] = {};
+    int devices[TP_MAX_DEVICES] = {};
     const int used = (int)tp_min(count, a->ngpu);
     if (a->dA)
         memcpy((void *)parts, a->dA, (size_t)used * sizeof *parts);
@@ -102,7 +102,7 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
 {
     const struct tp_call call = {.routine = routine};
     if (transposes(&arguments) && (arguments.m == 0 || arguments.n == 0))
-        return (tp_handle){0};
+        return (tp_handle){};
     tp_handle handle = {.refusal = TP_ERROR_ARGUMENT};
     const int bad_argument = find_bad_argument(&arguments);
     if (bad_argument > 0) {
@@ -123,7 +123,7 @@ tp_handle tp_magma_blocked(struct tp_blocked arguments, bool is_twin, const char
     if (is_twin)
         status = tp_transfer_submit(&transfer, queues, count, &handle);
     else if (transposes(&arguments) && tp_queue_executor(queues[0]) != TP_EXECUTOR_STARPU)
-        status = tp_transfer_enqueue(&transfer, queues, count, NULL);
+        status = tp_transfer_enqueue(&transfer, queues, count, nullptr);
     else /* A stream cannot wait for StarPU, so there a transposed transfer must finish too. */
         status = tp_transfer_run(&transfer, queues, drained);
     tp_magma_succeeded(status, call);

@@ -63,7 +63,7 @@ static magma_int_t run(struct tp_device_side a, int *overflow, const char *routi
         .overflow = overflow,
     };
     const tp_status status = overflow ? tp_transfer_run(&transfer, &queue, 1)
-                                      : tp_transfer_enqueue(&transfer, &queue, 1, NULL);
+                                      : tp_transfer_enqueue(&transfer, &queue, 1, nullptr);
     if (tp_magma_succeeded(status, call))
         return 0;
     return status == TP_ERROR_ARGUMENT ? MAGMA_ERR_ILLEGAL_VALUE : MAGMA_ERR_UNKNOWN;
@@ -72,7 +72,7 @@ static magma_int_t run(struct tp_device_side a, int *overflow, const char *routi
 void tp_magma_device_side(struct tp_device_side a, magma_int_t *info, const char *routine)
 {
     if (a.src_type == a.dst_type) {
-        run(a, NULL, routine);
+        run(a, nullptr, routine);
         return;
     }
     if (!info) {
@@ -83,7 +83,7 @@ void tp_magma_device_side(struct tp_device_side a, magma_int_t *info, const char
     /* A recorded narrowing sets `*info` later, so the flag is `*info` itself. */
     const bool narrows = a.dst_type == TP_FLOAT || a.dst_type == TP_COMPLEX_FLOAT;
     *info = 0;
-    const magma_int_t error = run(a, narrows ? info : NULL, routine);
+    const magma_int_t error = run(a, narrows ? info : nullptr, routine);
     if (error)
         *info = error;
 }
@@ -91,18 +91,18 @@ void tp_magma_device_side(struct tp_device_side a, magma_int_t *info, const char
 #define MATRICES(In, Out) In src, magma_int_t ldsrc, Out dst, magma_int_t lddst, magma_queue_t queue
 #define ARGUMENTS(...) ((struct tp_device_side){__VA_ARGS__, n, src, ldsrc, dst, lddst, queue})
 
-#define DEFINE_TRANSPOSE(name, op, type, In, Out)                                            \
-    void magmablas_##name(magma_int_t m, magma_int_t n, MATRICES(In, Out))                   \
-    {                                                                                        \
-        tp_magma_device_side(ARGUMENTS(TP_AS_TRANSPOSE, op, type, type, MagmaFull, m), NULL, \
-                             __func__);                                                      \
+#define DEFINE_TRANSPOSE(name, op, type, In, Out)                                               \
+    void magmablas_##name(magma_int_t m, magma_int_t n, MATRICES(In, Out))                      \
+    {                                                                                           \
+        tp_magma_device_side(ARGUMENTS(TP_AS_TRANSPOSE, op, type, type, MagmaFull, m), nullptr, \
+                             __func__);                                                         \
     }
 
 #define DEFINE_PRECISION(p, type, In, Out)                                                        \
     DEFINE_TRANSPOSE(p##transpose, TP_TRANSPOSE, type, In, Out)                                   \
     void magmablas_##p##lacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, MATRICES(In, Out)) \
     {                                                                                             \
-        tp_magma_device_side(ARGUMENTS(TP_AS_LACPY, TP_COPY, type, type, uplo, m), NULL,          \
+        tp_magma_device_side(ARGUMENTS(TP_AS_LACPY, TP_COPY, type, type, uplo, m), nullptr,       \
                              __func__);                                                           \
     }
 

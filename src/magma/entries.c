@@ -27,9 +27,6 @@ DEFINE_COPIES(magma_setvector, TP_SET, VECTOR)
 DEFINE_COPIES(magma_getvector, TP_GET, VECTOR)
 DEFINE_COPIES(magma_copyvector, TP_COPY_ON_DEVICE, VECTOR)
 
-/* MAGMA's signatures have a workspace, which tilepipe does not need. */
-#define UNUSED __attribute__((unused))
-
 #define DEFINE_WITH_TWIN(name, PARAMETERS, ...)                                    \
     void name(PARAMETERS)                                                          \
     {                                                                              \
@@ -46,16 +43,17 @@ DEFINE_COPIES(magma_copyvector, TP_COPY_ON_DEVICE, VECTOR)
 #define SET_SPREAD(In, Out) In hA, magma_int_t lda, Out dA[], magma_int_t ldda
 #define GET_SPREAD(In, Out) In const dA[], magma_int_t ldda, Out hA, magma_int_t lda
 
+/* MAGMA's signatures have a workspace, which tilepipe does not need. */
 #define TRANSPOSED(MATRICES, In, Out) \
-    SIZES, MATRICES(In, Out), Out dwork UNUSED, magma_int_t lddw, magma_queue_t queues[2]
-#define TRANSPOSED_MGPU(MATRICES, In, Out)                                            \
-    magma_int_t ngpu, SIZES, MATRICES(In, Out), Out dwork[] UNUSED, magma_int_t lddw, \
+    SIZES, MATRICES(In, Out), [[maybe_unused]] Out dwork, magma_int_t lddw, magma_queue_t queues[2]
+#define TRANSPOSED_MGPU(MATRICES, In, Out)                                                      \
+    magma_int_t ngpu, SIZES, MATRICES(In, Out), [[maybe_unused]] Out dwork[], magma_int_t lddw, \
         magma_queue_t queues[][2]
 #define CYCLIC(MATRICES, In, Out) magma_int_t ngpu, SIZES, MATRICES(In, Out), magma_queue_t queues[]
 
 #define DEFINE_DIRECTION(p, verb, is_get, ONE, SPREAD, In, Out)                                    \
     DEFINE_WITH_TWIN(magmablas_##p##verb##matrix_transpose, TRANSPOSED(ONE, In, Out),              \
-                     TP_TRANSPOSED, is_get, sizeof *hA, 1, m, n, nb, hA, lda, dA ? &dA : NULL,     \
+                     TP_TRANSPOSED, is_get, sizeof *hA, 1, m, n, nb, hA, lda, dA ? &dA : nullptr,  \
                      ldda, lddw, queues)                                                           \
     DEFINE_WITH_TWIN(magmablas_##p##verb##matrix_transpose_mgpu, TRANSPOSED_MGPU(SPREAD, In, Out), \
                      TP_TRANSPOSED_MGPU, is_get, sizeof *hA, ngpu, m, n, nb, hA, lda, dA, ldda,    \

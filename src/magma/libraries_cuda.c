@@ -15,7 +15,7 @@ const char *tp_libraries_open(struct tp_libraries *libraries, cudaStream_t strea
     if (cublasSetStream(libraries->cublas, stream) != CUBLAS_STATUS_SUCCESS ||
         cusparseSetStream(libraries->cusparse, stream) != CUSPARSE_STATUS_SUCCESS)
         return "cannot bind the cuBLAS and cuSPARSE handles to the stream";
-    return NULL;
+    return nullptr;
 }
 
 void tp_libraries_close(const struct tp_libraries *libraries)

@@ -23,9 +23,10 @@ tp_queue *tp_magma_resolve(magma_queue_t queue, int device, struct tp_call call)
 {
     if (queue)
         return queue->native;
-    tp_queue *native = NULL;
-    if (device != TP_CURRENT_DEVICE || tp_magma_succeeded(tp_device_current(NULL, &device), call))
-        tp_magma_succeeded(tp_queue_default(NULL, device, &native), call);
+    tp_queue *native = nullptr;
+    if (device != TP_CURRENT_DEVICE ||
+        tp_magma_succeeded(tp_device_current(nullptr, &device), call))
+        tp_magma_succeeded(tp_queue_default(nullptr, device, &native), call);
     return native;
 }
 
@@ -41,7 +42,7 @@ static void destroy(magma_queue_t queue)
     tp_queue_destroy(queue->native);
     tp_libraries_close(&queue->libraries);
     if (queue->arrays)
-        tp_device_free(NULL, (void *)queue->arrays);
+        tp_device_free(nullptr, (void *)queue->arrays);
     free(queue);
 }
 
@@ -52,13 +53,13 @@ static magma_queue_t adopt(tp_queue *native, struct tp_libraries libraries, stru
     if (!queue) {
         tp_queue_destroy(native);
         tp_magma_complain(call, "out of memory for a queue");
-        return NULL;
+        return nullptr;
     }
     *queue = (struct magma_queue){.native = native, .libraries = libraries};
     tp_context_info context;
-    const char *failure = NULL;
-    if (tp_device_select(NULL, tp_queue_device(native)) != TP_OK ||
-        tp_context_describe(NULL, &context) != TP_OK)
+    const char *failure = nullptr;
+    if (tp_device_select(nullptr, tp_queue_device(native)) != TP_OK ||
+        tp_context_describe(nullptr, &context) != TP_OK)
         failure = tp_error_message();
     else if (!context.host_devices)
         failure = tp_libraries_open(&queue->libraries, tp_queue_stream(native));
@@ -66,17 +67,17 @@ static magma_queue_t adopt(tp_queue *native, struct tp_libraries libraries, stru
         return queue;
     tp_magma_complain(call, failure);
     destroy(queue);
-    return NULL;
+    return nullptr;
 }
 
 void magma_queue_create_internal(magma_device_t device, magma_queue_t *queue,
                                  TP_MAGMA_SITE_PARAMETERS)
 {
     const struct tp_call call = TP_CALL_FROM_SITE("magma_queue_create");
-    tp_queue *native = NULL;
-    tp_magma_succeeded(tp_queue_create(NULL, device, queue ? &native : NULL), call);
+    tp_queue *native = nullptr;
+    tp_magma_succeeded(tp_queue_create(nullptr, device, queue ? &native : nullptr), call);
     if (queue)
-        *queue = native ? adopt(native, (struct tp_libraries){0}, call) : NULL;
+        *queue = native ? adopt(native, (struct tp_libraries){}, call) : nullptr;
 }
 
 void magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t stream,
@@ -85,15 +86,14 @@ void magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t s
 {
     const struct tp_call call = TP_CALL_FROM_SITE("magma_queue_create_from_cuda");
     const struct tp_libraries libraries = {.cublas = cublas, .cusparse = cusparse};
-    tp_queue *native = NULL;
-    tp_magma_succeeded(tp_queue_wrap(NULL, device, stream, queue ? &native : NULL), call);
+    tp_queue *native = nullptr;
+    tp_magma_succeeded(tp_queue_wrap(nullptr, device, stream, queue ? &native : nullptr), call);
     if (queue)
-        *queue = native ? adopt(native, libraries, call) : NULL;
+        *queue = native ? adopt(native, libraries, call) : nullptr;
 }
 
-void magma_queue_destroy_internal(magma_queue_t queue, TP_MAGMA_SITE_PARAMETERS)
+void magma_queue_destroy_internal(magma_queue_t queue, const char *, const char *, int)
 {
-    (void)func, (void)file, (void)line;
     destroy(queue);
 }
 
@@ -112,18 +112,21 @@ magma_int_t magma_queue_get_device(magma_queue_t queue)
 
 cudaStream_t magma_queue_get_cuda_stream(magma_queue_t queue)
 {
-    return queue ? tp_queue_stream(queue->native) : NULL;
+    return queue ? tp_queue_stream(queue->native) : nullptr;
 }
 
 /* The queue itself, or for NULL one that lasts until the last magma_finalize(). */
 static magma_queue_t queue_or_stand_in(magma_queue_t queue, struct tp_call call)
 {
-    tp_queue *native = queue ? NULL : tp_magma_resolve(NULL, TP_CURRENT_DEVICE, call);
+    tp_queue *native = queue ? nullptr : tp_magma_resolve(nullptr, TP_CURRENT_DEVICE, call);
     if (native) {
         magma_queue_t *stand_in = &stand_ins[tp_queue_device(native)];
         pthread_mutex_lock(&stand_in_lock);
-        if (!*stand_in && (*stand_in = adopt(native, (struct tp_libraries){0}, call)))
-            (*stand_in)->native = NULL; /* it is the context's, and may go first */
+        if (!*stand_in) {
+            *stand_in = adopt(native, (struct tp_libraries){}, call);
+            if (*stand_in)
+                (*stand_in)->native = nullptr; /* it is the context's, and may go first */
+        }
         queue = *stand_in;
         pthread_mutex_unlock(&stand_in_lock);
     }
@@ -133,19 +136,19 @@ static magma_queue_t queue_or_stand_in(magma_queue_t queue, struct tp_call call)
 static struct tp_libraries libraries_of(magma_queue_t queue, struct tp_call call)
 {
     queue = queue_or_stand_in(queue, call);
-    return queue ? queue->libraries : (struct tp_libraries){0};
+    return queue ? queue->libraries : (struct tp_libraries){};
 }
 
 magma_queue_t tp_magma_borrow_queue(cudaStream_t stream, struct tp_call call)
 {
-    static _Thread_local struct magma_queue borrowed;
+    static thread_local struct magma_queue borrowed;
     int device;
     tp_stream_cache_enter();
-    if (tp_magma_succeeded(tp_device_current(NULL, &device), call) &&
-        tp_magma_succeeded(tp_stream_cache_find(NULL, device, stream, &borrowed.native), call))
+    if (tp_magma_succeeded(tp_device_current(nullptr, &device), call) &&
+        tp_magma_succeeded(tp_stream_cache_find(nullptr, device, stream, &borrowed.native), call))
         return &borrowed;
     tp_stream_cache_leave();
-    return NULL;
+    return nullptr;
 }
 
 void tp_magma_return_queue(void)
@@ -159,7 +162,7 @@ void tp_magma_close_stand_ins(void)
     pthread_mutex_lock(&stand_in_lock);
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
         destroy(stand_ins[d]);
-        stand_ins[d] = NULL;
+        stand_ins[d] = nullptr;
     }
     pthread_mutex_unlock(&stand_in_lock);
 }
@@ -178,15 +181,15 @@ static void **batch_array(magma_queue_t given, int which, struct tp_call call)
 {
     magma_queue_t queue = queue_or_stand_in(given, call);
     if (!queue)
-        return NULL;
+        return nullptr;
     if (!queue->arrays) {
-        void *made, **none = NULL;
-        if (!tp_magma_succeeded(tp_device_alloc(NULL, magma_queue_get_device(given),
+        void *made, **none = nullptr;
+        if (!tp_magma_succeeded(tp_device_alloc(nullptr, magma_queue_get_device(given),
                                                 sizeof(void *[BATCH_ARRAYS][MOST_BATCH]), &made),
                                 call))
-            return NULL;
+            return nullptr;
         if (!atomic_compare_exchange_strong(&queue->arrays, &none, (void **)made))
-            tp_device_free(NULL, made);
+            tp_device_free(nullptr, made);
     }
     return queue->arrays + (ptrdiff_t)which * MOST_BATCH;
 }
@@ -206,9 +209,8 @@ void **magma_queue_get_dCarray(magma_queue_t queue)
     return batch_array(queue, 2, TP_THIS_CALL);
 }
 
-magma_int_t magma_queue_get_maxBatch(magma_queue_t queue)
+magma_int_t magma_queue_get_maxBatch(magma_queue_t)
 {
-    (void)queue;
     return MOST_BATCH;
 }
 
@@ -216,9 +218,9 @@ static void create_event(magma_event_t *event, bool timed, struct tp_call call)
 {
     int device;
     if (event)
-        *event = NULL;
-    if (tp_magma_succeeded(tp_device_current(NULL, &device), call))
-        tp_magma_succeeded(tp_event_create(NULL, device, timed, event), call);
+        *event = nullptr;
+    if (tp_magma_succeeded(tp_device_current(nullptr, &device), call))
+        tp_magma_succeeded(tp_event_create(nullptr, device, timed, event), call);
 }
 
 void magma_event_create(magma_event_t *event)
@@ -233,12 +235,12 @@ void magma_event_create_untimed(magma_event_t *event)
 
 void magma_event_destroy(magma_event_t event)
 {
-    tp_magma_succeeded(tp_event_destroy(NULL, event), TP_THIS_CALL);
+    tp_magma_succeeded(tp_event_destroy(nullptr, event), TP_THIS_CALL);
 }
 
 void magma_event_sync(magma_event_t event)
 {
-    tp_magma_succeeded(tp_event_wait(NULL, event), TP_THIS_CALL);
+    tp_magma_succeeded(tp_event_wait(nullptr, event), TP_THIS_CALL);
 }
 
 void magma_event_record(magma_event_t event, magma_queue_t queue)

@@ -12,7 +12,7 @@ static int arch_of[TP_MAX_DEVICES]; /* kept, since solvers ask often; 0 until th
 magma_int_t magma_init(void)
 {
     tp_context_info context;
-    const tp_status status = tp_context_describe(NULL, &context);
+    const tp_status status = tp_context_describe(nullptr, &context);
     if (status != TP_ERROR_NO_DEVICE && !tp_magma_succeeded(status, TP_THIS_CALL))
         return status == TP_ERROR_ARGUMENT ? MAGMA_ERR_ILLEGAL_VALUE : MAGMA_ERR_UNKNOWN;
     pthread_mutex_lock(&lock);
@@ -47,7 +47,7 @@ void magma_version(magma_int_t *major, magma_int_t *minor, magma_int_t *micro)
 static int device_count(void)
 {
     tp_context_info context;
-    return tp_context_describe(NULL, &context) == TP_OK ? context.devices : 0;
+    return tp_context_describe(nullptr, &context) == TP_OK ? context.devices : 0;
 }
 
 void magma_print_environment(void)
@@ -58,7 +58,7 @@ void magma_print_environment(void)
            versions.cuda ? versions.cuda : "not built in");
     tp_device_info device;
     for (int d = 0; d < device_count(); d++)
-        if (tp_device_describe(NULL, d, &device) == TP_OK)
+        if (tp_device_describe(nullptr, d, &device) == TP_OK)
             printf("%% device %d: %s, %zu MiB\n", d, device.name, device.total_bytes >> 20);
 }
 
@@ -91,12 +91,12 @@ void magma_getdevice(magma_device_t *device)
 {
     if (device)
         *device = 0;
-    tp_magma_succeeded(tp_device_current(NULL, device), TP_THIS_CALL);
+    tp_magma_succeeded(tp_device_current(nullptr, device), TP_THIS_CALL);
 }
 
 void magma_setdevice(magma_device_t device)
 {
-    tp_device_select(NULL, device);
+    tp_device_select(nullptr, device);
 }
 
 magma_int_t magma_getdevice_arch(void)
@@ -106,8 +106,8 @@ magma_int_t magma_getdevice_arch(void)
     pthread_mutex_lock(&lock);
     if (initialisations == 0) {
         tp_magma_complain(TP_THIS_CALL, "magma_init has not been called");
-    } else if (tp_magma_succeeded(tp_device_current(NULL, &device), TP_THIS_CALL)) {
-        if (arch_of[device] == 0 && tp_device_describe(NULL, device, &info) == TP_OK)
+    } else if (tp_magma_succeeded(tp_device_current(nullptr, &device), TP_THIS_CALL)) {
+        if (arch_of[device] == 0 && tp_device_describe(nullptr, device, &info) == TP_OK)
             arch_of[device] = info.arch;
         arch = arch_of[device];
     }
@@ -124,6 +124,6 @@ real_Double_t magma_wtime(void)
 
 real_Double_t magma_sync_wtime(magma_queue_t queue)
 {
-    magma_queue_sync_internal(queue, NULL, NULL, 0);
+    magma_queue_sync_internal(queue, nullptr, nullptr, 0);
     return magma_wtime();
 }

@@ -10,8 +10,8 @@
 
 struct CUstream_st *magma_stream;
 
-_Static_assert(TP_MAGMA1_GET == (int)TP_GET && TP_MAGMA1_COPY == (int)TP_COPY_ON_DEVICE,
-               "the verbs are cast");
+static_assert(TP_MAGMA1_GET == (unsigned)TP_GET && TP_MAGMA1_COPY == (unsigned)TP_COPY_ON_DEVICE,
+              "the verbs are cast");
 
 static void wait_for(cudaStream_t stream, struct tp_call call)
 {
@@ -28,10 +28,10 @@ void tp_magma1_copy(tp_magma1_call call, tp_magma1_verb verb, int elem_size,
     const struct tp_call site = {.routine = call.routine};
     if (!stream && magma_stream)
         wait_for(magma_stream, site);
-    magma_queue_t queue = tp_magma_borrow_queue(stream ? *stream : NULL, site);
+    magma_queue_t queue = tp_magma_borrow_queue(stream ? *stream : nullptr, site);
     if (!queue)
         return;
-    tp_magma_copy((struct tp_copy){(enum tp_verb)verb, stream != NULL, false, call.m, call.n,
+    tp_magma_copy((struct tp_copy){(enum tp_verb)verb, stream != nullptr, false, call.m, call.n,
                                    elem_size, call.src, call.ldsrc, call.dst, call.lddst, queue},
                   site);
     tp_magma_return_queue();
@@ -63,14 +63,15 @@ static magma_uplo_t uplo_of(char letter)
 void tp_magma1_transpose(tp_magma1_call call, tp_type type, tp_op op)
 {
     run_on_kernel_stream(
-        call, (struct tp_device_side){TP_AS_TRANSPOSE_V1, op, type, type, .uplo = MagmaFull}, NULL);
+        call, (struct tp_device_side){TP_AS_TRANSPOSE_V1, op, type, type, .uplo = MagmaFull},
+        nullptr);
 }
 
 void tp_magma1_lacpy(tp_magma1_call call, tp_type type, char uplo)
 {
     run_on_kernel_stream(
         call, (struct tp_device_side){TP_AS_LACPY, TP_COPY, type, type, .uplo = uplo_of(uplo)},
-        NULL);
+        nullptr);
 }
 
 void tp_magma1_lag2(tp_magma1_call call, tp_type from, tp_type to, int *info)

@@ -7,11 +7,11 @@
 #include <dlfcn.h>
 
 static struct {
-    __typeof__(tp_context_create) *tp_context_create;
-    __typeof__(tp_error_message) *tp_error_message;
-    __typeof__(tp_queue_wrap) *tp_queue_wrap;
-    __typeof__(tp_queue_destroy) *tp_queue_destroy;
-    __typeof__(tp_transfer_run) *tp_transfer_run;
+    typeof(&tp_context_create) tp_context_create;
+    typeof(&tp_error_message) tp_error_message;
+    typeof(&tp_queue_wrap) tp_queue_wrap;
+    typeof(&tp_queue_destroy) tp_queue_destroy;
+    typeof(&tp_transfer_run) tp_transfer_run;
     tp_context *context; /* NULL if it could not be had */
     char cause[TP_MESSAGE_BYTES];
 } full;
@@ -29,16 +29,14 @@ static void load(void)
 }
 
 /* MAGMA's routines make one transfer each, and use StarPU only if they block. */
-tp_status tp_starpu_execute(const struct tp_job *bound, bool wait, tp_handle *handle)
+tp_status tp_starpu_execute(const struct tp_job *bound, bool, tp_handle *)
 {
-    (void)wait;
-    (void)handle;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
     if (!full.context)
         return tp_fail(TP_ERROR_DEVICE, "the StarPU executor needs libtilepipe: %s", full.cause);
 
-    tp_queue *twins[TP_MAX_QUEUES] = {NULL};
+    tp_queue *twins[TP_MAX_QUEUES] = {};
     tp_status status = TP_OK;
     for (int q = 0; q < bound->queue_count && status == TP_OK; q++)
         status = full.tp_queue_wrap(full.context, bound->queues[q]->device,

@@ -10,7 +10,7 @@ bool tp_find_function(void *library, const char *name, void *place)
 {
     void *address = dlsym(library, name);
     memcpy(place, (const void *)&address, sizeof address);
-    return address != NULL;
+    return address != nullptr;
 }
 
 /* A loaded object: the one that holds `address`, or if that is 0 the one after `to_skip` others. */
@@ -21,9 +21,8 @@ struct object {
     char path[PATH_MAX];
 };
 
-static int match(struct dl_phdr_info *loaded, size_t size, void *argument)
+static int match(struct dl_phdr_info *loaded, size_t, void *argument)
 {
-    (void)size;
     struct object *object = argument;
     bool is_wanted = object->address == 0 && object->to_skip-- == 0;
     for (int s = 0; object->address != 0 && !is_wanted && s < loaded->dlpi_phnum; s++) {
@@ -43,12 +42,12 @@ static void *find_definer(const char *path)
     static const char here;
     void *object = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     if (!object)
-        return NULL;
+        return nullptr;
     const void *symbol = dlsym(object, "magma_getmatrix_internal");
     Dl_info definer, own;
     const bool is_other = symbol && dladdr(symbol, &definer) && dladdr(&here, &own) &&
                           definer.dli_fbase != own.dli_fbase;
-    void *library = is_other ? dlopen(definer.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *library = is_other ? dlopen(definer.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     dlclose(object);
     return library;
 }
@@ -57,8 +56,8 @@ static void *find_definer(const char *path)
  * done outside dl_iterate_phdr(), whose lock could deadlock with another thread's dlopen(). */
 static void *find_first(void)
 {
-    void *library = NULL;
-    struct object object = {0};
+    void *library = nullptr;
+    struct object object = {};
     for (int index = 1; !library && (object.to_skip = index, dl_iterate_phdr(match, &object));
          index++)
         library = find_definer(object.path);
@@ -74,11 +73,11 @@ static struct tp_host_magma describe(void *library)
         !tp_find_function(library, "magma_queue_get_cuda_stream", (void *)&magma.queue_stream) ||
         !tp_find_function(library, "magma_xerbla", (void *)&magma.xerbla))
         return magma;
-    magma.is_tilepipe = dlsym(library, "tp_magma_queue") != NULL;
-    magma.has_host_devices = dlsym(library, "tp_magma_has_host_devices") != NULL;
+    magma.is_tilepipe = dlsym(library, "tp_magma_queue") != nullptr;
+    magma.has_host_devices = dlsym(library, "tp_magma_has_host_devices") != nullptr;
 
     /* Nothing names the width, but it shows in how much of an integer MAGMA writes. */
-    _Alignas(int64_t) int32_t parts[3][2] = {{-1, -1}};
+    alignas(int64_t) int32_t parts[3][2] = {{-1, -1}};
     version(parts[0], parts[1], parts[2]);
     magma.integer_bits = parts[0][1] == -1 ? 32 : 64;
     magma.version = 100 * parts[0][0] + parts[1][0];
@@ -90,7 +89,7 @@ static struct caller {
     struct caller *next;
     uintptr_t start, end;
     struct tp_host_magma magma;
-} * _Atomic callers;
+} *_Atomic callers;
 
 const struct tp_host_magma *tp_host_magma_of(const void *caller)
 {
@@ -102,10 +101,10 @@ const struct tp_host_magma *tp_host_magma_of(const void *caller)
 
     struct object object = {.address = address};
     const bool is_loaded = dl_iterate_phdr(match, &object);
-    void *library = is_loaded ? find_definer(object.path) : NULL;
+    void *library = is_loaded ? find_definer(object.path) : nullptr;
     const struct tp_host_magma magma = describe(library ? library : find_first());
     dlerror(); /* leaves no failure of ours for the program to find */
-    struct caller *made = magma.library ? malloc(sizeof *made) : NULL;
+    struct caller *made = magma.library ? malloc(sizeof *made) : nullptr;
     if (!made)
         return &none;
     *made = (struct caller){callers, is_loaded ? object.start : address,

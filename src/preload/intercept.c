@@ -11,7 +11,7 @@
 #include "src/thread.h"
 
 /* The call that this thread is in. */
-static _Thread_local struct {
+static thread_local struct {
     const struct tp_host_magma *magma;
     tp_context *context;
     bool has_failed, was_rejected;
@@ -37,14 +37,14 @@ static tp_status resolve(magma_queue_t queue, int device, tp_queue **native)
     else if (device == TP_CURRENT_DEVICE)
         TP_TRY(tp_device_current(context, &device));
     TP_TRY(tp_preload_check_device(context, device));
-    return tp_stream_cache_find(context, device, queue ? current.magma->queue_stream(queue) : NULL,
-                                native);
+    return tp_stream_cache_find(context, device,
+                                queue ? current.magma->queue_stream(queue) : nullptr, native);
 }
 
 tp_queue *tp_magma_resolve(magma_queue_t queue, int device, struct tp_call call)
 {
-    tp_queue *native = NULL;
-    return tp_magma_succeeded(resolve(queue, device, &native), call) ? native : NULL;
+    tp_queue *native = nullptr;
+    return tp_magma_succeeded(resolve(queue, device, &native), call) ? native : nullptr;
 }
 
 static int64_t take_integer(const tp_word **words)

@@ -23,7 +23,7 @@ void tp_preload_explain(const char *routine, const char *cause)
 /* A child has none of our threads, and cannot use its parent's CUDA. */
 static void after_fork_in_child(void)
 {
-    session = NULL;
+    session = nullptr;
     tp_tally_reset();
 }
 
@@ -38,7 +38,7 @@ static tp_status read_report_setting(void)
 
 static tp_status open_session(const struct tp_host_magma *magma)
 {
-    pthread_atfork(NULL, NULL, after_fork_in_child);
+    pthread_atfork(nullptr, nullptr, after_fork_in_child);
     TP_TRY(read_report_setting());
     TP_TRY(tp_config_init(&config));
     config.devices = magma->has_host_devices ? "host:1" : "cuda";
@@ -69,13 +69,13 @@ tp_context *tp_preload_context(const struct tp_host_magma *magma, const struct t
 {
     static atomic_bool was_opened;
     if (!magma->library || magma->is_tilepipe)
-        return NULL;
+        return nullptr;
     if (!was_opened && !atomic_exchange(&was_opened, true) && open_session(magma) != TP_OK)
         tp_preload_explain("every transfer", tp_error_message());
     if (check_magma(magma, routine) == TP_OK)
         return session;
     tp_preload_explain(routine->name, tp_error_message());
-    return NULL;
+    return nullptr;
 }
 
 const tp_config *tp_preload_config(void)
@@ -121,6 +121,6 @@ tp_status tp_preload_check_device(tp_context *context, int device)
     TP_TRY(context->driver->locate(canary->byte, 1, &place));
     if (place.memory == TP_MEMORY_DEVICE && place.allocation == canary->allocation)
         return TP_OK;
-    session = NULL;
+    session = nullptr;
     return tp_fail(TP_ERROR_DEVICE, "device %d was reset", device);
 }

@@ -30,12 +30,12 @@ void tp_tally_passed_on(struct tp_routine *routine)
 
 void tp_tally_reset(void)
 {
-    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_init(&lock, nullptr);
     for (; called; called = called->next)
         called->calls = called->passed_on = called->bytes = called->ns = 0;
 }
 
-__attribute__((destructor)) static void print_report(void)
+[[gnu::destructor]] static void print_report(void)
 {
     pthread_mutex_lock(&lock);
     if (called)

@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +16,7 @@
 static void find_cache_folder(char path[PATH_MAX])
 {
     static const char *const homes[] = {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"};
-    const char *chosen = getenv("STARPU_PERF_MODEL_DIR"), *home = NULL;
+    const char *chosen = getenv("STARPU_PERF_MODEL_DIR"), *home = nullptr;
     for (size_t h = 0; !home && h < sizeof homes / sizeof *homes; h++)
         home = getenv(homes[h]);
     if (chosen)
@@ -59,6 +58,7 @@ static tp_status secure_cache_folder(void)
  * pipe, since the application may reap every child. */
 static bool measure_in_another_process(void)
 {
+    /* NOLINTNEXTLINE(bugprone-command-processor): the command is fixed at build time */
     FILE *child = popen("PATH='" TP_STARPU_TOOLS "':$PATH STARPU_NCUDA=0 STARPU_FXT_TRACE=0 "
                         "STARPU_GENERATE_TRACE=0 starpu_machine_display >/dev/null 2>&1 && echo",
                         "re");
@@ -80,8 +80,9 @@ static uint64_t measurements_stamp(void)
         return 0;
     uint64_t stamp = 0;
     struct stat about;
-    for (const struct dirent *file; (file = readdir(files));)
-        if (fstatat(dirfd(files), file->d_name, &about, 0) == 0 && S_ISREG(about.st_mode))
+    const int descriptor = dirfd(files);
+    for (const struct dirent *file; descriptor >= 0 && (file = readdir(files));)
+        if (fstatat(descriptor, file->d_name, &about, 0) == 0 && S_ISREG(about.st_mode))
             stamp += (uint64_t)about.st_mtim.tv_sec * 1000000000 + (uint64_t)about.st_mtim.tv_nsec;
     closedir(files);
     return stamp;

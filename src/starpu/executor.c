@@ -17,10 +17,10 @@
 #include <unistd.h>
 #include <utlist.h>
 
-#define POLL_NS INT64_C(50000)
-#define MOST_POLL_NS INT64_C(1000000)
-#define IDLE_NS INT64_C(200000000)
-#define EXIT_NS INT64_C(2000000000)
+constexpr int64_t POLL_NS = 50'000;
+constexpr int64_t MOST_POLL_NS = 1'000'000;
+constexpr int64_t IDLE_NS = 200'000'000;
+constexpr int64_t EXIT_NS = 2'000'000'000;
 
 /* A job's place in one of its queues. */
 struct seat {
@@ -63,7 +63,7 @@ static void finish(struct tp_starpu_run *run)
         tp_queue *queue = run->job.queues[q];
         struct tp_starpu_job *successor = job->seats[q].successor;
         if (!successor)
-            queue->last_job = NULL;
+            queue->last_job = nullptr;
         else if (--successor->predecessors == 0)
             DL_APPEND(held, successor);
     }
@@ -102,7 +102,7 @@ static bool streams_have_arrived(struct tp_starpu_job *job)
         if (status == TP_OK && !done)
             return false;
         driver->event_destroy(seat->arrival);
-        seat->arrival = NULL;
+        seat->arrival = nullptr;
     }
     return true;
 }
@@ -203,7 +203,7 @@ static tp_status ensure_service(void)
         atexit(end_at_exit);
     serving_process = getpid();
     pthread_t thread;
-    TP_TRY(tp_thread_start(&thread, "tp-starpu", serve, NULL));
+    TP_TRY(tp_thread_start(&thread, "tp-starpu", serve, nullptr));
     pthread_detach(thread);
     is_serving = true;
     return TP_OK;
@@ -284,7 +284,7 @@ static tp_status admit(const struct tp_job *bound, struct admission *admission)
     job->run.job = *bound;
     job->run.job.is_off_streams = true;
     job->run.job.loan_count = 0; /* it may end without ever being planned */
-    job->run.job.plan.tasks = NULL;
+    job->run.job.plan.tasks = nullptr;
     job->run.finished = finish;
     job->run.unfinished = 1;
     job->predecessors = 1;
@@ -329,7 +329,7 @@ static void wait_for(struct tp_progress *progress, uint64_t ticket)
     bool done = false;
     for (const bool spins = tp_starpu_spares_a_core(); spins && !done; sched_yield())
         tp_progress_settle(progress, ticket, &done);
-    tp_progress_settle(progress, ticket, NULL);
+    tp_progress_settle(progress, ticket, nullptr);
 }
 
 static tp_status wait_in_every_queue(const struct tp_job *job, const struct admission *admission)

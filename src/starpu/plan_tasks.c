@@ -5,9 +5,8 @@
 #include <starpu.h>
 #include <stdlib.h>
 
-static void run_task(void *buffers[], void *planned)
+static void run_task(void *[], void *planned)
 {
-    (void)buffers;
     struct tp_starpu_run *run = tp_starpu_task_begin();
     if (run)
         tp_starpu_run_note(run, tp_starpu_perform(&run->job, planned));

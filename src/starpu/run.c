@@ -55,7 +55,7 @@ struct tp_starpu_run *tp_starpu_task_begin(void)
     if (starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER)
         starpu_cuda_get_local_stream();
 #endif
-    return run->status == TP_OK ? run : NULL;
+    return run->status == TP_OK ? run : nullptr;
 }
 
 static tp_status perform(const struct tp_job *job, const struct tp_task *task)
@@ -70,7 +70,7 @@ static tp_status perform(const struct tp_job *job, const struct tp_task *task)
     struct tp_spare_stream *spare;
     TP_TRY(tp_spares_borrow_stream(job->context, device, &spare));
     const tp_status issued = tp_driver_issue(driver, spare->stream, task);
-    const tp_status finished = driver->stream_finish(spare->stream, NULL);
+    const tp_status finished = driver->stream_finish(spare->stream, nullptr);
     tp_spares_return_stream(job->context, device, spare);
     return tp_first_failure(issued, finished);
 }

@@ -18,7 +18,7 @@ static atomic_bool spares_a_core;
 static tp_status take_reference(void)
 {
     if (starpu_is_initialized())
-        return starpu_init(NULL) == 0 ? TP_OK : tp_fail(TP_ERROR_DEVICE, "StarPU has stopped");
+        return starpu_init(nullptr) == 0 ? TP_OK : tp_fail(TP_ERROR_DEVICE, "StarPU has stopped");
     struct starpu_conf conf;
     starpu_conf_init(&conf); /* reads the environment */
     conf.precedence_over_environment_variables = 1;
@@ -37,7 +37,7 @@ static tp_status take_reference(void)
     if (error)
         return tp_fail(TP_ERROR_DEVICE, "StarPU did not start: %s",
                        error == -ENODEV ? "it has no worker" : strerror(-error));
-    is_host = starpu_init(NULL) == 0; /* a second reference, which outlasts this visit */
+    is_host = starpu_init(nullptr) == 0; /* a second reference, which outlasts this visit */
     spares_a_core = (int)starpu_worker_get_count() < cores;
     return TP_OK;
 }

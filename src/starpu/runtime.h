@@ -6,8 +6,6 @@
 
 #include <tilepipe/status.h>
 
-#include <stdbool.h>
-
 /* Takes a reference, for submitting tasks. On success, call tp_starpu_leave() afterwards. */
 tp_status tp_starpu_enter(void);
 void tp_starpu_leave(void);

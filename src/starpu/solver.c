@@ -127,7 +127,7 @@ static tp_status start_grid(const tp_starpu_grid *grid, enum tp_side side, tp_op
     if (!grid || !other || (!grid->tiles && grid->m > 0 && grid->n > 0))
         return tp_fail_null("the grid, its list of tiles or the layout");
     /* Each task replaces this with the place of its tile. */
-    const tp_layout tiles = tp_layout_host(NULL, grid->m);
+    const tp_layout tiles = tp_layout_host(nullptr, grid->m);
     const bool is_turned = side == TP_DST && op != TP_COPY;
     struct request request = {
         .transfer = {.m = is_turned ? grid->n : grid->m,
@@ -149,14 +149,14 @@ tp_status tp_starpu_fill(const tp_starpu_grid *grid, tp_op op, const tp_layout *
                          tp_queue *const queues[], int count, tp_handle *handle)
 {
     return tp_report_refusal(start_grid(grid, TP_DST, op, src, queues, count, handle), handle,
-                             NULL);
+                             nullptr);
 }
 
 tp_status tp_starpu_drain(const tp_starpu_grid *grid, tp_op op, const tp_layout *dst,
                           tp_queue *const queues[], int count, tp_handle *handle)
 {
     return tp_report_refusal(start_grid(grid, TP_SRC, op, dst, queues, count, handle), handle,
-                             NULL);
+                             nullptr);
 }
 
 static tp_status start_raw(const tp_transfer *transfer, const tp_starpu_tokens *tokens,
@@ -178,5 +178,5 @@ static tp_status start_raw(const tp_transfer *transfer, const tp_starpu_tokens *
 tp_status tp_starpu_submit(const tp_transfer *transfer, const tp_starpu_tokens *tokens,
                            tp_queue *const queues[], int count, tp_handle *handle)
 {
-    return tp_report_refusal(start_raw(transfer, tokens, queues, count, handle), handle, NULL);
+    return tp_report_refusal(start_raw(transfer, tokens, queues, count, handle), handle, nullptr);
 }

@@ -96,7 +96,7 @@ static struct starpu_task *create_task(struct tp_starpu_run *run, struct tp_star
     if (tp_starpu_grid_side(cut) != TP_SIDES) {
         starpu_data_handle_t handle = lists->handles[tp_starpu_grid_side(cut)][tile];
         if (!handle)
-            return NULL;
+            return nullptr;
         node = tp_starpu_tile_node(lists, tile, handle);
     }
     struct starpu_task *task = tp_starpu_task_create(

@@ -5,8 +5,8 @@
 
 static int by_address(const void *left, const void *right)
 {
-    const uintptr_t a = (uintptr_t) * (tp_queue *const *)left;
-    const uintptr_t b = (uintptr_t) * (tp_queue *const *)right;
+    const uintptr_t a = (uintptr_t)*(tp_queue *const *)left;
+    const uintptr_t b = (uintptr_t)*(tp_queue *const *)right;
     return (a > b) - (a < b);
 }
 
@@ -61,11 +61,11 @@ tp_status tp_finish_queues(tp_queue *const queues[], int count, tp_queue *last, 
     for (int q = 0; q < count; q++)
         if (idle >> q & 1 && queues[q] != last && !(is_short && join(queues[q], last) == TP_OK))
             busy |= 1U << q;
-    const struct tp_watch watch = is_short ? tp_beacon_place(last) : (struct tp_watch){0};
+    const struct tp_watch watch = is_short ? tp_beacon_place(last) : (struct tp_watch){};
     tp_status status = TP_OK;
     for (int q = 0; q < count; q++)
         if (busy >> q & 1 && queues[q] != last)
             status = tp_first_failure(
-                status, last->context->driver->stream_finish(queues[q]->stream, NULL));
+                status, last->context->driver->stream_finish(queues[q]->stream, nullptr));
     return tp_first_failure(status, tp_beacon_wait(last, watch));
 }

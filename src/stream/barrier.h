@@ -5,7 +5,7 @@
 
 #include "src/job.h"
 
-#define TP_ALL_QUEUES UINT32_MAX
+constexpr uint32_t TP_ALL_QUEUES = UINT32_MAX;
 
 void tp_lock_queues(const struct tp_job *job);
 void tp_unlock_queues(const struct tp_job *job);

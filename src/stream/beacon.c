@@ -10,14 +10,14 @@ enum { BEACONS = 64, MOST_BYTES = 2 << 20, TIMELY_NS = 2000, WATCH_NS = 80000 };
 
 /* Each use has a value of its own, so two uses that share a beacon can only miss it. */
 struct tp_beacon {
-    _Alignas(64) tp_signal value;
+    alignas(64) tp_signal value;
 };
 
 void tp_beacons_prepare(struct tp_beacons *beacons, const struct tp_driver *driver, int gpu)
 {
     const size_t bytes = BEACONS * sizeof(struct tp_beacon);
     void *memory;
-    struct tp_beacon *none = NULL;
+    struct tp_beacon *none = nullptr;
     if (beacons->all || driver->is_host ||
         driver->allocate(gpu, TP_MEMORY_PINNED, bytes, &memory) != TP_OK)
         return;
@@ -50,7 +50,7 @@ struct tp_watch tp_beacon_place(tp_queue *queue)
     const uint32_t value = ++beacons->lit;
     tp_signal *signal = &beacons->all[value % BEACONS].value;
     if (*signal == value || queue->context->driver->signal(queue->stream, signal, value) != TP_OK)
-        return (struct tp_watch){0};
+        return (struct tp_watch){};
     return (struct tp_watch){signal, value};
 }
 
@@ -68,5 +68,5 @@ bool tp_beacon_watch(struct tp_watch watch)
 tp_status tp_beacon_wait(tp_queue *queue, struct tp_watch watch)
 {
     return tp_beacon_watch(watch) ? TP_OK
-                                  : queue->context->driver->stream_finish(queue->stream, NULL);
+                                  : queue->context->driver->stream_finish(queue->stream, nullptr);
 }

@@ -38,7 +38,7 @@ tp_status tp_beacon_wait(tp_queue *queue, struct tp_watch watch);
 static inline tp_status tp_queue_finish_stream(tp_queue *queue)
 {
     return tp_beacon_wait(queue, tp_beacon_is_timely(queue) ? tp_beacon_place(queue)
-                                                            : (struct tp_watch){0});
+                                                            : (struct tp_watch){});
 }
 
 #endif

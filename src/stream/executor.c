@@ -22,7 +22,7 @@ struct execution {
 
 static tp_status wait_for_hub(const struct execution *run)
 {
-    return run->driver->stream_finish(run->job->queues[0]->stream, NULL);
+    return run->driver->stream_finish(run->job->queues[0]->stream, nullptr);
 }
 
 static bool touches_pageable(const struct tp_plan *plan)
@@ -45,7 +45,7 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     /* Tables and tiles' events are not in the tasks, by which a graph is found again. */
     const bool can_cache = job->request.item_count == 1 && !plan->has_tables && !plan->has_tiles &&
                            !plan->lacks_staging;
-    *cached = NULL;
+    *cached = nullptr;
     if (tp_job_is_captured(job) || !can_cache || !(gains || is_graph_executor(job)))
         return TP_OK;
     return tp_graph_cache_find(&job->queues[0]->graphs, job, is_graph_executor(job), cached);
@@ -94,7 +94,7 @@ static tp_status wait_for_sources(const struct execution *run)
     for (int32_t t = 0; job->plan.has_tiles && t < job->plan.count; t++) {
         tp_event *gate = tp_job_gate(job, &job->plan.tasks[t]);
         if (gate)
-            TP_TRY(run->driver->event_finish(gate, NULL));
+            TP_TRY(run->driver->event_finish(gate, nullptr));
     }
     return TP_OK;
 }
@@ -160,9 +160,9 @@ static tp_status arm_tiles(struct tp_job *job, tp_status status)
 {
     if (status == TP_OK)
         status = tp_tiles_arm(&job->marks,
-                              job->capture == TP_CAPTURED_BY_CALLER ? job->queues[0] : NULL);
+                              job->capture == TP_CAPTURED_BY_CALLER ? job->queues[0] : nullptr);
     free(job->marks.list);
-    job->marks = (struct tp_tile_marks){0};
+    job->marks = (struct tp_tile_marks){};
     return status;
 }
 
@@ -277,7 +277,7 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
 
     if (!tp_job_is_captured(job) && !run.done) {
         for (int q = 0; q < job->queue_count; q++)
-            tp_stream_hand_out(job->queues[q], when, q == 0 ? handle : NULL);
+            tp_stream_hand_out(job->queues[q], when, q == 0 ? handle : nullptr);
     } else if (handle) {
         *handle = (tp_handle){.refusal = tp_job_is_captured(job) ? TP_ERROR_CAPTURE : TP_OK};
     }

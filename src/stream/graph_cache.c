@@ -30,7 +30,7 @@ static void evict(struct tp_cached_plan *entry, const struct tp_driver *driver)
         if (entry->graphs[w])
             driver->graph_destroy(entry->graphs[w]);
     free(entry->tasks);
-    *entry = (struct tp_cached_plan){0};
+    *entry = (struct tp_cached_plan){};
 }
 
 static size_t task_bytes(const struct tp_plan *plan)
@@ -66,7 +66,7 @@ tp_status tp_graph_cache_find(struct tp_graph_cache *cache, struct tp_job *job, 
     const uint64_t print = fingerprint(job);
     struct tp_cached_plan *oldest = &cache->plans[0];
     cache->clock++;
-    *found = NULL;
+    *found = nullptr;
     for (int p = 0; p < TP_CACHED_GRAPHS; p++) {
         struct tp_cached_plan *entry = &cache->plans[p];
         if (entry->fingerprint == print && entry->count == job->plan.count &&
@@ -97,5 +97,5 @@ void tp_graph_cache_clear(struct tp_graph_cache *cache, const struct tp_driver *
 {
     for (int p = 0; p < TP_CACHED_GRAPHS; p++)
         evict(&cache->plans[p], driver);
-    *cache = (struct tp_graph_cache){0};
+    *cache = (struct tp_graph_cache){};
 }

@@ -96,7 +96,7 @@ static void stop_waiting(const struct issuer *issuer, int32_t before)
     if (--issuer->schedule->steps[before].waiters == 0) {
         tp_lanes_return_event(lanes_of(issuer, issuer->tasks[before].worker),
                               issuer->held[before].event);
-        issuer->held[before].event = NULL;
+        issuer->held[before].event = nullptr;
     }
 }
 
@@ -171,7 +171,7 @@ static tp_status add_to_relay(const struct issuer *issuer, int32_t index)
     }
     const int slot = tp_pinned_slot(issuer->tasks, index);
     tp_relay_add(worker->relay, &task->move, label_of(issuer, task), index, slot,
-                 tp_awaited_by_cpu(task), gate != NULL);
+                 tp_awaited_by_cpu(task), gate != nullptr);
     worker->unawaited[slot] = index;
     return TP_OK;
 }
@@ -257,7 +257,7 @@ static tp_status walk(const struct issuer *issuer)
 {
     struct tp_pool *pool = &issuer->job->context->pool;
     const int32_t count = issuer->job->plan.count;
-    struct cursors at = {0};
+    struct cursors at = {};
     tp_status status;
     while ((status = advance_pool(issuer, &at)) == TP_OK &&
            (status = advance_streams(issuer, &at)) == TP_OK &&
@@ -307,7 +307,7 @@ static void abandon_worker(const struct issuer *issuer, int w)
 {
     for (int lane = 0; lane < TP_LANES; lane++)
         if (lane == TP_MAIN_LANE || issuer->schedule->side_lanes[w] & 1U << lane)
-            issuer->driver->stream_finish(lane_stream(issuer, w, lane), NULL);
+            issuer->driver->stream_finish(lane_stream(issuer, w, lane), nullptr);
     tp_context_conclude(issuer->job->context, TP_ERROR_DEVICE);
     if (issuer->workers[w].relay)
         tp_relay_wait(issuer->workers[w].relay);
@@ -348,7 +348,7 @@ static tp_status issue_scheduled(const struct issuer *issuer)
 static tp_status issue_pipeline(struct issuer issuer)
 {
     struct tp_schedule schedule;
-    struct worker workers[TP_MAX_DEVICES] = {{0}};
+    struct worker workers[TP_MAX_DEVICES] = {};
     TP_TRY(tp_schedule_make(&schedule, issuer.job, issuer.cpu_tasks == TP_CPU_NOW));
     issuer.schedule = &schedule;
     issuer.workers = workers;
@@ -381,5 +381,5 @@ tp_status tp_issue_as_graph(struct tp_job *job, int worker, struct tp_graph **gr
     const struct tp_stream origin = job->queues[worker]->lanes.stream[TP_MAIN_LANE];
     TP_TRY(driver->capture_begin(origin));
     const tp_status status = issue(job, TP_CPU_IN_GRAPH, worker);
-    return tp_first_failure(status, driver->capture_end(origin, status == TP_OK ? graph : NULL));
+    return tp_first_failure(status, driver->capture_end(origin, status == TP_OK ? graph : nullptr));
 }

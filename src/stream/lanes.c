@@ -25,7 +25,7 @@ void tp_lanes_close(struct tp_lanes *lanes, const struct tp_driver *driver)
     for (int e = 0; e < lanes->spare_count; e++)
         driver->event_destroy(lanes->spare_events[e]);
     free((void *)lanes->spare_events);
-    *lanes = (struct tp_lanes){0};
+    *lanes = (struct tp_lanes){};
 }
 
 tp_status tp_lanes_take_event(struct tp_lanes *lanes, const struct tp_driver *driver,

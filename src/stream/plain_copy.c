@@ -51,7 +51,7 @@ static bool is_ready_to_stage(const struct call *call)
     const bool leaves_order_to_driver = call->shortcut.staging == TP_STAGED_BY_DRIVER &&
                                         (driver->is_host || queue->context->settings.is_preloaded);
     return call->shortcut.far_side == TP_DST || leaves_order_to_driver ||
-           driver->stream_finish(queue->stream, NULL) == TP_OK;
+           driver->stream_finish(queue->stream, nullptr) == TP_OK;
 }
 
 /* Writing around the cache is slow on lines that have been in it, so that has its own half of the
@@ -122,12 +122,12 @@ static bool run(struct call *call, tp_handle *handle, tp_status *status)
     if (has_started && waits)
         *status = finish(call);
     if (staging == TP_STAGED_BY_CALLER)
-        tp_loan_return(&call->slot, has_started && !waits ? call->queues[0] : NULL);
+        tp_loan_return(&call->slot, has_started && !waits ? call->queues[0] : nullptr);
 
     if (has_started && !waits)
         tp_stream_hand_out(call->queues[0], call->when, handle);
     else if (has_started && handle)
-        *handle = (tp_handle){0};
+        *handle = (tp_handle){};
     return has_started;
 }
 

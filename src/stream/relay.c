@@ -174,7 +174,7 @@ static bool advance_all(struct tp_relay **link)
 static void *serve(void *argument)
 {
     struct tp_relay_thread *thread = argument;
-    struct tp_relay *running = NULL;
+    struct tp_relay *running = nullptr;
     int64_t last_move_ns = 0;
     while (running || thread->arrivals || !thread->stopping) {
         if (!running || thread->arrivals) {
@@ -190,7 +190,7 @@ static void *serve(void *argument)
         else
             usleep(NAP_US);
     }
-    return NULL;
+    return nullptr;
 }
 
 tp_status tp_relay_create(struct tp_relay_thread *thread, struct tp_latch *latch,
@@ -226,5 +226,5 @@ void tp_relay_thread_destroy(struct tp_relay_thread *thread)
     pthread_cond_signal(&thread->has_arrivals);
     pthread_mutex_unlock(&thread->lock);
     if (thread->running)
-        pthread_join(thread->thread, NULL);
+        pthread_join(thread->thread, nullptr);
 }

@@ -35,7 +35,7 @@ static void close_queues(tp_queue *const queues[], int count)
 static tp_status open_private_job(struct tp_job *job, tp_context *context,
                                   const struct tp_device_list *list)
 {
-    tp_queue *queues[TP_MAX_DEVICES] = {NULL};
+    tp_queue *queues[TP_MAX_DEVICES] = {};
     int opened = 0;
     tp_status status = TP_OK;
     while (opened < list->count && (status = tp_queue_open_private(context, list->devices[opened],
@@ -85,7 +85,7 @@ static tp_status capture_stage(struct tp_replay *replay, const struct tp_batch *
         more = *level < batch->level_count && !starts_stage(batch, &replay->list, *level);
     }
     for (int w = 0; w < begun; w++) {
-        struct tp_graph **graph = status == TP_OK && busy >> w & 1 ? &stage->graphs[w] : NULL;
+        struct tp_graph **graph = status == TP_OK && busy >> w & 1 ? &stage->graphs[w] : nullptr;
         status = tp_first_failure(status, driver->capture_end(job->queues[w]->stream, graph));
     }
     return status;
@@ -120,7 +120,7 @@ static tp_status capture(struct tp_replay *replay, const struct tp_batch *batch)
     struct tp_job job;
     TP_TRY(open_private_job(&job, context, &replay->list));
     job.stock = replay->stock;
-    replay->afresh = is_quicker_afresh(batch, &job) ? &batch->items[0].transfer : NULL;
+    replay->afresh = is_quicker_afresh(batch, &job) ? &batch->items[0].transfer : nullptr;
     tp_status status = TP_OK;
     for (int level = 0; !replay->afresh && status == TP_OK && level < batch->level_count;)
         status = capture_stage(replay, batch, &job, &level);
@@ -154,7 +154,7 @@ void tp_replay_destroy(struct tp_replay *replay)
         return;
     const struct tp_driver *driver = replay->context->driver;
     if (replay->finished) {
-        tp_context_conclude(replay->context, driver->event_finish(replay->finished, NULL));
+        tp_context_conclude(replay->context, driver->event_finish(replay->finished, nullptr));
         driver->event_destroy(replay->finished);
     }
     for (int s = 0; s < replay->stage_count; s++)
@@ -192,7 +192,7 @@ static tp_status launch_graphs(const struct tp_replay *replay, const struct tp_j
 
     job->context->graph_launches++;
     for (int q = 0; q < job->queue_count; q++)
-        tp_stream_hand_out(job->queues[q], TP_RETURN_AT_ONCE, q == 0 ? handle : NULL);
+        tp_stream_hand_out(job->queues[q], TP_RETURN_AT_ONCE, q == 0 ? handle : nullptr);
     return TP_OK;
 }
 
@@ -218,7 +218,7 @@ tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, t
     for (int q = 0; q < job->queue_count; q++)
         TP_TRY(tp_queue_follow(job->queues[q]));
     const tp_status status = launch_after_last(replay, job, handle);
-    return status == TP_OK ? tp_tiles_arm(&replay->marks, NULL) : tp_job_abandon(job, status);
+    return status == TP_OK ? tp_tiles_arm(&replay->marks, nullptr) : tp_job_abandon(job, status);
 }
 
 static tp_status capture_child(const struct tp_batch *batch, struct tp_job *job,
@@ -229,10 +229,10 @@ static tp_status capture_child(const struct tp_batch *batch, struct tp_job *job,
     TP_TRY(driver->capture_begin(origin));
     tp_status status = tp_barrier(job, 0, TP_ALL_QUEUES);
     if (status == TP_OK)
-        status = tp_batch_submit(batch, job, NULL);
+        status = tp_batch_submit(batch, job, nullptr);
     if (status == TP_OK)
         return driver->capture_graft(origin, graft);
-    driver->capture_end(origin, NULL);
+    driver->capture_end(origin, nullptr);
     return status;
 }
 

@@ -63,7 +63,7 @@ static int take_lane(const struct tp_plan *plan, const struct tp_task *first, in
  * lane only if all of it ends there, or else the mark would hold up the tiles after it. */
 static void schedule_tiles(struct tp_schedule *schedule, const struct tp_job *job)
 {
-    const struct tp_task *later[TP_MAX_DEVICES] = {NULL};
+    const struct tp_task *later[TP_MAX_DEVICES] = {};
     for (int32_t t = job->plan.count - 1; t >= 0; t--) {
         const struct tp_task *task = &schedule->tasks[t], *next = later[task->worker];
         struct tp_step *step = &schedule->steps[t];
@@ -87,7 +87,7 @@ tp_status tp_schedule_make(struct tp_schedule *schedule, const struct tp_job *jo
                                      .steps = calloc((size_t)plan->count, sizeof(struct tp_step))};
     if (!schedule->steps)
         return tp_fail_memory("a plan");
-    int lanes_taken[TP_MAX_DEVICES][TP_SIDES] = {{0}};
+    int lanes_taken[TP_MAX_DEVICES][TP_SIDES] = {};
     for (int32_t t = 0; t < plan->count; t++) {
         const struct tp_task *task = &plan->tasks[t];
         struct tp_step *step = &schedule->steps[t];

@@ -335,8 +335,8 @@ static const struct {
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-_Static_assert(COUNT(grid) + COUNT(hard_grid) + COUNT(layout_grid) <= MOST_FIXED_CASES,
-               "the grid has outgrown its list");
+static_assert(COUNT(grid) + COUNT(hard_grid) + COUNT(layout_grid) <= MOST_FIXED_CASES,
+              "the grid has outgrown its list");
 
 int cases_list_fixed(struct bench_case cases[MOST_FIXED_CASES], bool quick)
 {

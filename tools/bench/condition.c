@@ -43,8 +43,8 @@ void keep_cores_busy(bool busy)
     cpu_set_t cores;
     is_spinning = busy && sched_getaffinity(0, sizeof cores, &cores) == 0;
     while (is_spinning && count < CPU_COUNT(&cores) &&
-           pthread_create(&spinners[count], NULL, spin, NULL) == 0)
+           pthread_create(&spinners[count], nullptr, spin, nullptr) == 0)
         count++;
     while (!busy && count > 0)
-        pthread_join(spinners[--count], NULL);
+        pthread_join(spinners[--count], nullptr);
 }

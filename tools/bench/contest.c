@@ -13,7 +13,7 @@ static struct timing summarise(double samples[], int count, int calls)
 
 bool contest_time(const struct bench *bench, struct contest contest, struct result *result)
 {
-    double samples[CONTENDERS][MOST_ROUNDS] = {{0}};
+    double samples[CONTENDERS][MOST_ROUNDS] = {};
     const double deadline = seconds_now() + (bench->quick ? 0.1 : 0.25);
     int rounds = 0;
     for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && seconds_now() < deadline); rounds++)

@@ -39,7 +39,7 @@ static any_function *find_omatcopy(tp_type type)
     char name[32];
     snprintf(name, sizeof name, "cblas_%somatcopy", type_names[type]);
     void *library = dlopen("libopenblas.so.0", RTLD_LAZY);
-    void *address = library ? dlsym(library, name) : NULL;
+    void *address = library ? dlsym(library, name) : nullptr;
     if (!address)
         fprintf(stderr, "tilepipe: timing without OpenBLAS: %s\n", dlerror());
     any_function *function;

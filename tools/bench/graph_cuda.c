@@ -5,7 +5,7 @@
 bool graph_capture(cudaStream_t stream, bool (*issue)(void *), void *argument,
                    cudaGraphExec_t *graph)
 {
-    cudaGraph_t captured = NULL;
+    cudaGraph_t captured = nullptr;
     bool ok = cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed) == cudaSuccess &&
               issue(argument);
     ok &= cudaStreamEndCapture(stream, &captured) == cudaSuccess;

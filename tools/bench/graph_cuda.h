@@ -3,7 +3,6 @@
 #define BENCH_GRAPH_CUDA_H
 
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 
 /* Captures what `issue` puts on the stream. Says why if it fails. */
 bool graph_capture(cudaStream_t stream, bool (*issue)(void *), void *argument,

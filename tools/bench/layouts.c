@@ -50,7 +50,7 @@ static bool time_direction(struct duel *duel, enum direction direction, struct r
         ok = run(duel, TILEPIPE);
     return ok && pair_prepare(&duel->pair, direction) && run(duel, TILEPIPE) &&
            pair_check(&duel->pair, direction) &&
-           contest_time(duel->bench, (struct contest){run, duel, entrants, 1, NULL}, result);
+           contest_time(duel->bench, (struct contest){run, duel, entrants, 1, nullptr}, result);
 }
 
 bool duel_measure(struct duel *duel, const struct pairing *pairing,

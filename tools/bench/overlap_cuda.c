@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PANELS = 256, K_STEP = 16 };
+constexpr int MOST_PANELS = 256;
+constexpr int K_STEP = 16;
 
 struct field {
     struct bench *bench;
@@ -63,7 +64,7 @@ static bool run_pipeline(struct field *field, bool replays)
 {
     tp_queue *compute = tp_magma_queue(field->compute);
     tp_handle handle;
-    bool ok = start(field, SET, replays, NULL);
+    bool ok = start(field, SET, replays, nullptr);
     for (int p = 0; ok && p < field->panels; p++) {
         const int first = p * field->nb, left = field->n - first;
         ok = succeeded(tp_queue_await_tile(compute, field->transfers[SET].tiles, 0, p)) &&
@@ -128,7 +129,7 @@ static bool calibrate(struct field *field)
     struct result result;
     if (!set_inner_size(field, field->m / 2) || !run(field, BASELINE) ||
         !contest_time(field->bench,
-                      (struct contest){run_alone, field, 1U << BASELINE | 1U << FLOOR, 1, NULL},
+                      (struct contest){run_alone, field, 1U << BASELINE | 1U << FLOOR, 1, nullptr},
                       &result))
         return false;
     const double k = field->k * result.timing[FLOOR].median / result.timing[BASELINE].median;
@@ -155,8 +156,8 @@ static bool run_and_check(struct field *field, enum contender contender)
 static bool record(struct field *field, enum direction direction)
 {
     tp_recording **recording = &field->recordings[direction];
-    return succeeded(tp_recording_begin(NULL, recording)) && start(field, direction, false, NULL) &&
-           succeeded(tp_recording_end(*recording));
+    return succeeded(tp_recording_begin(nullptr, recording)) &&
+           start(field, direction, false, nullptr) && succeeded(tp_recording_end(*recording));
 }
 
 static bool time_pipeline(struct field *field, struct result *result)
@@ -166,7 +167,7 @@ static bool time_pipeline(struct field *field, struct result *result)
     for (int turn = 0; ok && turn < RECORDINGS; turn++) {
         tp_recording_destroy(field->recordings[SET]);
         tp_recording_destroy(field->recordings[GET]);
-        field->recordings[GET] = NULL;
+        field->recordings[GET] = nullptr;
         const double begun = seconds_now();
         ok = record(field, SET) && record(field, GET);
         result->recording = seconds_now() - begun;
@@ -177,23 +178,23 @@ static bool time_pipeline(struct field *field, struct result *result)
                               1U << CAPTURED_BASELINE | 1U << FLOOR |
                               (is_pinned ? 1U << DUPLEX : 0);
     return ok && run_and_check(field, TILEPIPE) && run_and_check(field, AS_RECORDING) &&
-           contest_time(field->bench, (struct contest){run, field, entrants, 1, NULL}, result);
+           contest_time(field->bench, (struct contest){run, field, entrants, 1, nullptr}, result);
 }
 
 static bool open_field(struct field *field, const struct shape *shape)
 {
     bool ok = floor_open(&field->floor, shape_bytes(shape)) &&
-              succeeded(tp_device_alloc(NULL, 0, (size_t)(shape->m * shape->m) * sizeof(double),
+              succeeded(tp_device_alloc(nullptr, 0, (size_t)(shape->m * shape->m) * sizeof(double),
                                         (void **)&field->dW));
     for (int p = 0; ok && p < field->panels; p++)
-        ok = succeeded(tp_event_create(NULL, 0, false, &field->multiplied[p]));
+        ok = succeeded(tp_event_create(nullptr, 0, false, &field->multiplied[p]));
     for (enum direction d = SET; ok && d < DIRECTIONS; d++) {
         struct trial *trial = &field->trials[d];
         const tp_tiling tiling = {shape->m, shape->n, 0, shape->nb,
-                                  d == GET ? field->multiplied : NULL};
-        ok = trial_open(trial, shape) && succeeded(tp_queue_create(NULL, 0, &field->queues[d]));
+                                  d == GET ? field->multiplied : nullptr};
+        ok = trial_open(trial, shape) && succeeded(tp_queue_create(nullptr, 0, &field->queues[d]));
         field->transfers[d] = shape_transfer(shape, d, trial->operands.A, trial->operands.parts);
-        ok = ok && succeeded(tp_tiles_create(NULL, &tiling, &field->transfers[d].tiles));
+        ok = ok && succeeded(tp_tiles_create(nullptr, &tiling, &field->transfers[d].tiles));
     }
     return ok && trial_prepare(&field->trials[SET], SET);
 }
@@ -208,8 +209,8 @@ static void close_field(struct field *field)
         trial_close(&field->trials[d]);
     }
     for (int p = 0; p < field->panels; p++)
-        tp_event_destroy(NULL, field->multiplied[p]);
-    tp_device_free(NULL, field->dW);
+        tp_event_destroy(nullptr, field->multiplied[p]);
+    tp_device_free(nullptr, field->dW);
     trial_close(&field->floor);
 }
 

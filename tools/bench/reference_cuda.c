@@ -106,9 +106,9 @@ static bool baseline(struct magma_api *api, struct trial *trial, enum direction 
     return ok;
 }
 
-#define GEAM(function, Type, ...)                                                          \
-    function(magma_queue_get_cublas_handle(queue), CUBLAS_OP_T, CUBLAS_OP_N, m, n,         \
-             &(const Type){__VA_ARGS__}, (const Type *)src.data, src.ld, &(const Type){0}, \
+#define GEAM(function, Type, ...)                                                         \
+    function(magma_queue_get_cublas_handle(queue), CUBLAS_OP_T, CUBLAS_OP_N, m, n,        \
+             &(const Type){__VA_ARGS__}, (const Type *)src.data, src.ld, &(const Type){}, \
              (const Type *)dst.data, dst.ld, (Type *)dst.data, dst.ld)
 
 /* The destination is m by n. */

@@ -84,7 +84,7 @@ static bool issue_baseline(void *argument)
 
 static bool record(struct field *field)
 {
-    if (!succeeded(tp_recording_begin(NULL, &field->recording)))
+    if (!succeeded(tp_recording_begin(nullptr, &field->recording)))
         return false;
     for (const tp_transfer *t = field->transfers; t < &field->transfers[REPLAY_TILES]; t++) {
         if (field->direction == SET)
@@ -147,9 +147,10 @@ static bool time_direction(struct field *field, enum direction direction, struct
         entrants |= 1U << checked[c];
         ok = run_and_check(field, checked[c]);
     }
-    ok = ok && contest_time(field->bench, (struct contest){run, field, entrants, 1, NULL}, result);
+    ok = ok &&
+         contest_time(field->bench, (struct contest){run, field, entrants, 1, nullptr}, result);
     graph_destroy(field->graph);
-    field->graph = NULL;
+    field->graph = nullptr;
     return ok;
 }
 

@@ -5,10 +5,10 @@ static const char *const contender_names[CONTENDERS] = {
 
 void report_begin(struct report *report, const struct bench *bench, bool as_json)
 {
-    tp_context_info context = {0};
-    tp_device_info device = {0};
-    tp_context_describe(NULL, &context);
-    tp_device_describe(NULL, 0, &device);
+    tp_context_info context = {};
+    tp_device_info device = {};
+    tp_context_describe(nullptr, &context);
+    tp_device_describe(nullptr, 0, &device);
     const char *executor = tp_executor_name(context.executor);
     const char *interface = interface_names[bench->interface];
     *report = (struct report){.has_link = !context.host_devices};
@@ -34,7 +34,7 @@ static double speed_against(const struct result *result, enum contender other)
 static const char *verdict(const struct target *target, const struct result *result)
 {
     if (target->times_baseline == 0 && target->share_of_floor == 0)
-        return NULL;
+        return nullptr;
     const bool met =
         (target->times_baseline > 0 && speed_against(result, BASELINE) >= target->times_baseline) ||
         (target->share_of_floor > 0 && speed_against(result, FLOOR) >= target->share_of_floor);
@@ -116,8 +116,8 @@ static void report_row(struct report *report, const struct bench_case *c,
                        const struct result *result)
 {
     const char *outcome =
-        report->has_link || c->kind == CPU_TRANSPOSE ? verdict(target, result) : NULL;
-    report->rows += outcome != NULL;
+        report->has_link || c->kind == CPU_TRANSPOSE ? verdict(target, result) : nullptr;
+    report->rows += outcome != nullptr;
     report->short_rows += outcome && outcome[0] == 's';
     if (!report->document) {
         print_row(c, target, direction, result, outcome);
@@ -131,8 +131,9 @@ static void report_row(struct report *report, const struct bench_case *c,
                   direction, "memory",
                   memory_names[case_has_pairing(c) ? c->pairing.form[SET].memory : c->shape.memory],
                   "shape", shape_json(c), "bytes", result->bytes, "seconds", timings_json(result),
-                  "seconds_to_record", result->recording > 0 ? json_real(result->recording) : NULL,
-                  "target", outcome));
+                  "seconds_to_record",
+                  result->recording > 0 ? json_real(result->recording) : nullptr, "target",
+                  outcome));
 }
 
 void report_case(struct report *report, const struct bench_case *c, const struct target *target,

@@ -32,7 +32,7 @@ static bool suits_real_magma(const struct shape *shape)
 
 static unsigned entrants(const struct caller *caller)
 {
-    bool has_real_magma = caller->bench.real_magma != NULL;
+    bool has_real_magma = caller->bench.real_magma != nullptr;
     for (int t = 0; t < caller->count; t++)
         has_real_magma &= suits_real_magma(&caller->trials[t].shape);
     return 1U << TILEPIPE | 1U << FLOOR | (caller->bench.reference->baseline ? 1U << BASELINE : 0) |
@@ -59,7 +59,7 @@ static void *run_trials(void *argument)
     struct caller *caller = argument;
     for (int t = 0; t < caller->count; t++)
         if (!run_trial(caller, caller->contender, &caller->trials[t]))
-            return NULL;
+            return nullptr;
     return caller;
 }
 
@@ -71,7 +71,7 @@ static bool run(void *argument, enum contender contender)
         field->callers[c].contender = contender;
     int started = 1;
     while (started < field->count &&
-           pthread_create(&threads[started], NULL, run_trials, &field->callers[started]) == 0)
+           pthread_create(&threads[started], nullptr, run_trials, &field->callers[started]) == 0)
         started++;
     bool ok = run_trials(field->callers) && started == field->count;
     for (void *outcome; --started > 0; ok = ok && outcome)
@@ -157,7 +157,7 @@ static bool open_field(struct field *field, const struct bench *bench, const str
         struct caller *caller = &field->callers[field->count];
         caller->bench = *bench;
         if (c->condition != QUIET)
-            caller->bench.real_magma = NULL;
+            caller->bench.real_magma = nullptr;
         if (field->count > 0 && !magma_api_open(&caller->bench.tilepipe))
             return false;
         field->count++;

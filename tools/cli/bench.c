@@ -50,19 +50,19 @@ static void fill_defaults(struct request *request)
 static bool parse_request(int argc, char *argv[], struct request *request)
 {
     static const struct option options[] = {
-        {"quick", no_argument, NULL, 'q'},
-        {"json", no_argument, NULL, 'j'},
-        {"only", required_argument, NULL, 'o'},
-        {"seed", required_argument, NULL, 's'},
-        {"draw", required_argument, NULL, 'd'},
-        {"draw-layouts", required_argument, NULL, 'D'},
-        {"most-mib", required_argument, NULL, 'b'},
-        {"no-grid", no_argument, NULL, 'g'},
-        {"interface", required_argument, NULL, 'i'},
-        {"magma", required_argument, NULL, 'M'},
-        {"help", no_argument, NULL, 'h'},
+        {"quick", no_argument, nullptr, 'q'},
+        {"json", no_argument, nullptr, 'j'},
+        {"only", required_argument, nullptr, 'o'},
+        {"seed", required_argument, nullptr, 's'},
+        {"draw", required_argument, nullptr, 'd'},
+        {"draw-layouts", required_argument, nullptr, 'D'},
+        {"most-mib", required_argument, nullptr, 'b'},
+        {"no-grid", no_argument, nullptr, 'g'},
+        {"interface", required_argument, nullptr, 'i'},
+        {"magma", required_argument, nullptr, 'M'},
+        {"help", no_argument, nullptr, 'h'},
         PAIRING_OPTIONS,
-        {0},
+        {},
     };
     *request = (struct request){.only = "",
                                 .seed = 1,
@@ -71,7 +71,7 @@ static bool parse_request(int argc, char *argv[], struct request *request)
                                 .interface = MAGMA,
                                 .pairing = usual_pairing};
     bool ok = true;
-    for (int option; ok && (option = getopt_long(argc, argv, "m:n:h", options, NULL)) != -1;) {
+    for (int option; ok && (option = getopt_long(argc, argv, "m:n:h", options, nullptr)) != -1;) {
         request->quick |= option == 'q';
         request->json |= option == 'j';
         request->no_grid |= option == 'g';
@@ -110,9 +110,9 @@ static bool parse_request(int argc, char *argv[], struct request *request)
 static bool ensure_enough_devices(tp_context_info *context)
 {
     tp_device_info first, last;
-    if (tp_context_describe(NULL, context) != TP_OK ||
-        tp_device_describe(NULL, 0, &first) != TP_OK ||
-        tp_device_describe(NULL, context->devices - 1, &last) != TP_OK)
+    if (tp_context_describe(nullptr, context) != TP_OK ||
+        tp_device_describe(nullptr, 0, &first) != TP_OK ||
+        tp_device_describe(nullptr, context->devices - 1, &last) != TP_OK)
         return false;
     if (context->devices >= GRID_DEVICES)
         return true;
@@ -122,17 +122,16 @@ static bool ensure_enough_devices(tp_context_info *context)
                  last.gpu);
     tp_finalize();
     setenv("TILEPIPE_DEVICES", devices, 1);
-    return tp_context_describe(NULL, context) == TP_OK;
+    return tp_context_describe(nullptr, context) == TP_OK;
 }
 
-static bool host_floor(struct magma_api *api, void *dst, const void *src, size_t bytes)
+static bool host_floor(struct magma_api *, void *dst, const void *src, size_t bytes)
 {
-    (void)api;
     memcpy(dst, src, bytes);
     return true;
 }
 
-static const struct reference *reference_for(const tp_context_info *context)
+static const struct reference *reference_for([[maybe_unused]] const tp_context_info *context)
 {
     static const struct reference host_reference = {
         .floor = host_floor,
@@ -143,7 +142,6 @@ static const struct reference *reference_for(const tp_context_info *context)
     if (!context->host_devices)
         return &cuda_reference;
 #endif
-    (void)context;
     return &host_reference;
 }
 
@@ -180,9 +178,8 @@ static struct bench_case next_case(struct programme *programme, int i)
 
 static volatile sig_atomic_t is_interrupted;
 
-static void note_interruption(int number)
+static void note_interruption(int)
 {
-    (void)number;
     is_interrupted = true;
 }
 
@@ -212,7 +209,7 @@ static bool run_cases(const struct request *request, struct bench *bench, tp_exe
             continue;
         if (shows_progress)
             fprintf(stderr, "case %d of %d\r", i + 1, total);
-        struct result results[DIRECTIONS] = {0};
+        struct result results[DIRECTIONS] = {};
         ok = measure(bench, &c, results);
         if (shows_progress)
             fputs("\033[K", stderr);
@@ -251,7 +248,7 @@ int command_bench(int argc, char *argv[])
     }
 
     struct magma_api real_magma;
-    struct bench bench = {.real_magma = request.magma ? &real_magma : NULL,
+    struct bench bench = {.real_magma = request.magma ? &real_magma : nullptr,
                           .reference = reference_for(&context),
                           .interface = (enum interface)request.interface,
                           .quick = request.quick};

@@ -1,7 +1,6 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { EXIT_USAGE = 2 };

@@ -21,7 +21,7 @@ int command_info(int argc, char *argv[])
            versions.cuda ? versions.cuda : "not built in", versions.cpu);
     fflush(stdout);
     tp_context_info context;
-    if (tp_context_describe(NULL, &context) != TP_OK)
+    if (tp_context_describe(nullptr, &context) != TP_OK)
         return fail_with_library_error();
 
     printf("executors ");
@@ -30,7 +30,7 @@ int command_info(int argc, char *argv[])
     printf("\nthreads    %d\nfusing     %s\n", context.threads, context.fuse ? "on" : "off");
     for (int d = 0; d < context.devices; d++) {
         tp_device_info device;
-        if (tp_device_describe(NULL, d, &device) != TP_OK)
+        if (tp_device_describe(nullptr, d, &device) != TP_OK)
             return fail_with_library_error();
         printf("device %-3d %s", d, device.name);
         if (!context.host_devices)

@@ -77,12 +77,12 @@ static bool parse_term(struct form *form, const char *option, char *term)
     if (!parse_choice(option, strsep(&term, "="), words, WORDS, &choice))
         return false;
     const enum word word = (enum word)choice;
-    if (word != DEVICE && (word >= GRID) != (term != NULL)) {
+    if (word != DEVICE && (word >= GRID) != (term != nullptr)) {
         fprintf(stderr, "tilepipe: in %s, \"%s\" %s\n", option, words[word],
                 term ? "takes no value" : "needs a value");
         return false;
     }
-    int64_t numbers[AXES] = {0};
+    int64_t numbers[AXES] = {};
     if (term && !parse_numbers(word, term, numbers))
         return false;
 
@@ -131,7 +131,7 @@ bool parse_pairing_option(struct pairing *pairing, int option, char *text)
 bool has_devices_for(const struct pairing *pairing)
 {
     tp_context_info context;
-    if (!succeeded(tp_context_describe(NULL, &context)))
+    if (!succeeded(tp_context_describe(nullptr, &context)))
         return false;
     if (pairing_devices(pairing) > context.devices)
         fprintf(stderr,

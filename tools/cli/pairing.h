@@ -7,12 +7,13 @@
 enum { FROM = 512, TO, OP, TRIANGLE, TYPE, TO_TYPE };
 
 /* For the list that getopt_long() takes. */
-#define PAIRING_OPTIONS                                                                       \
-    {"from", required_argument, NULL, FROM}, {"to", required_argument, NULL, TO},             \
-        {"op", required_argument, NULL, OP}, {"triangle", required_argument, NULL, TRIANGLE}, \
-        {"type", required_argument, NULL, TYPE},                                              \
-    {                                                                                         \
-        "to-type", required_argument, NULL, TO_TYPE                                           \
+#define PAIRING_OPTIONS                                                                 \
+    {"from", required_argument, nullptr, FROM}, {"to", required_argument, nullptr, TO}, \
+        {"op", required_argument, nullptr, OP},                                         \
+        {"triangle", required_argument, nullptr, TRIANGLE},                             \
+        {"type", required_argument, nullptr, TYPE},                                     \
+    {                                                                                   \
+        "to-type", required_argument, nullptr, TO_TYPE                                  \
     }
 
 extern const char pairing_help[];

@@ -17,7 +17,8 @@ static const char help[] =
     "  --most-kib N  the size of the largest transfer (1024)\n"
     "  --seed N      (1)\n";
 
-enum { PHASES = 10, MIB = 1 << 20 };
+constexpr int PHASES = 10;
+constexpr int MIB = 1 << 20;
 
 struct request {
     int64_t count, seconds, threads, most_kib, seed;
@@ -27,18 +28,18 @@ struct request {
 static bool parse_request(int argc, char *argv[], struct request *request)
 {
     static const struct option options[] = {
-        {"count", required_argument, NULL, 'c'},
-        {"seconds", required_argument, NULL, 'S'},
-        {"threads", required_argument, NULL, 't'},
-        {"most-kib", required_argument, NULL, 'b'},
-        {"seed", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"count", required_argument, nullptr, 'c'},
+        {"seconds", required_argument, nullptr, 'S'},
+        {"threads", required_argument, nullptr, 't'},
+        {"most-kib", required_argument, nullptr, 'b'},
+        {"seed", required_argument, nullptr, 's'},
+        {"help", no_argument, nullptr, 'h'},
+        {},
     };
     const int64_t endless = INT64_C(1) << 50;
     *request = (struct request){.seconds = endless, .threads = 4, .most_kib = 1024, .seed = 1};
     bool ok = true;
-    for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    for (int option; ok && (option = getopt_long(argc, argv, "h", options, nullptr)) != -1;) {
         request->help |= option == 'h';
         if (option == 'c')
             ok = parse_number("--count", optarg, 1, endless, &request->count);
@@ -65,11 +66,11 @@ struct reading {
 
 static struct reading read_memory(void)
 {
-    tp_context_info context = {0};
-    tp_device_info device = {0};
-    tp_context_describe(NULL, &context);
+    tp_context_info context = {};
+    tp_device_info device = {};
+    tp_context_describe(nullptr, &context);
     if (!context.host_devices)
-        tp_device_describe(NULL, 0, &device);
+        tp_device_describe(nullptr, 0, &device);
     malloc_trim(0);
     return (struct reading){
         (int64_t)(context.pinned_bytes + context.scratch_bytes + context.graph_bytes),

@@ -156,19 +156,19 @@ struct extras {
 static int parse_request(int argc, char *argv[], struct extras own, struct request *request)
 {
     const struct option options[] = {
-        {"routine", required_argument, NULL, ROUTINE},
-        {"direction", required_argument, NULL, DIRECTION},
-        {"memory", required_argument, NULL, MEMORY},
-        {"nb", required_argument, NULL, NB},
-        {"elem-size", required_argument, NULL, ELEM_SIZE},
-        {"devices", required_argument, NULL, DEVICES},
-        {"lda", required_argument, NULL, LDA},
-        {"ldda", required_argument, NULL, LDDA},
-        {"help", no_argument, NULL, 'h'},
+        {"routine", required_argument, nullptr, ROUTINE},
+        {"direction", required_argument, nullptr, DIRECTION},
+        {"memory", required_argument, nullptr, MEMORY},
+        {"nb", required_argument, nullptr, NB},
+        {"elem-size", required_argument, nullptr, ELEM_SIZE},
+        {"devices", required_argument, nullptr, DEVICES},
+        {"lda", required_argument, nullptr, LDA},
+        {"ldda", required_argument, nullptr, LDDA},
+        {"help", no_argument, nullptr, 'h'},
         PAIRING_OPTIONS,
         own.options[0],
         own.options[1],
-        {0},
+        {},
     };
     *request = (struct request){.shape = {.m = -1, .n = 2048, .guard = 256},
                                 .pairing = usual_pairing,
@@ -176,7 +176,7 @@ static int parse_request(int argc, char *argv[], struct extras own, struct reque
                                 .repeat = 5,
                                 .out = "tilepipe-trace"};
     for (int option; (option = getopt_long(argc, argv, own.takes_program ? "+m:n:h" : "m:n:h",
-                                           options, NULL)) != -1;) {
+                                           options, nullptr)) != -1;) {
         if (option == 'h') {
             printf("Usage: tilepipe %s [OPTION]...\n\n%s%s%s", argv[0], own.help, transfer_help,
                    pairing_help);
@@ -203,7 +203,7 @@ static tp_status print_plan(const struct request *request, FILE *out)
     const struct form *forms = request->pairing.form;
     const bool is_pageable =
         forms[SET].memory == TP_MEMORY_PAGEABLE || forms[GET].memory == TP_MEMORY_PAGEABLE;
-    return tp_transfer_print_plan(&transfer, NULL,
+    return tp_transfer_print_plan(&transfer, nullptr,
                                   is_pageable ? TP_MEMORY_PAGEABLE : TP_MEMORY_PINNED,
                                   request->graphviz ? TP_PLAN_GRAPHVIZ : TP_PLAN_TEXT, out);
 }
@@ -211,7 +211,7 @@ static tp_status print_plan(const struct request *request, FILE *out)
 int command_plan(int argc, char *argv[])
 {
     struct request request;
-    const struct extras extras = {{{"dot", no_argument, NULL, DOT}},
+    const struct extras extras = {{{"dot", no_argument, nullptr, DOT}},
                                   .help = "  --dot             print for Graphviz\n"};
     const int status = parse_request(argc, argv, extras, &request);
     if (status != PROCEED)
@@ -258,10 +258,10 @@ static bool run_and_report(const struct request *request, struct magma_api *api,
             return false;
         best = seconds < best ? seconds : best;
     }
-    tp_context_info context = {0};
-    tp_device_info device = {0};
-    tp_context_describe(NULL, &context);
-    tp_device_describe(NULL, 0, &device);
+    tp_context_info context = {};
+    tp_device_info device = {};
+    tp_context_describe(nullptr, &context);
+    tp_device_describe(nullptr, 0, &device);
     printf("%s ", direction_names[request->direction]);
     if (request->has_layouts)
         puts(pairing_describe(&request->pairing).text);
@@ -280,7 +280,7 @@ static int run_transfer(void *argument)
     struct magma_api api;
     if (!can_run(request) || !magma_api_open(&api))
         return EXIT_FAILURE;
-    struct trial trial = {0};
+    struct trial trial = {};
     const bool ok = (request->has_layouts ? pair_open(&trial.pair, &request->pairing)
                                           : trial_open(&trial, &request->shape)) &&
                     run_and_report(request, &api, &trial);
@@ -293,8 +293,8 @@ int command_run(int argc, char *argv[])
 {
     struct request request;
     const struct extras extras = {
-        {{"interface", required_argument, NULL, INTERFACE},
-         {"repeat", required_argument, NULL, REPEAT}},
+        {{"interface", required_argument, nullptr, INTERFACE},
+         {"repeat", required_argument, nullptr, REPEAT}},
         .help = "  --interface NAME  native (default), native-async, magma, magma-async or replay\n"
                 "  --repeat N        how many times (5)\n"};
     const int status = parse_request(argc, argv, extras, &request);
@@ -312,7 +312,7 @@ static int run_program(void *argument)
 int command_trace(int argc, char *argv[])
 {
     struct request request;
-    const struct extras extras = {{{"out", required_argument, NULL, OUT}},
+    const struct extras extras = {{{"out", required_argument, nullptr, OUT}},
                                   "  --out FOLDER      where the trace goes (tilepipe-trace)\n"
                                   "  -- PROGRAM ...    trace this program, not a transfer\n",
                                   true};

@@ -1,7 +1,5 @@
 # Helpers that all of the project's targets share.
 
-include(CheckIPOSupported)
-
 # Sets CUDAToolkit_FOUND, and the compiler if nvcc is not on the PATH.
 macro(tilepipe_find_cuda)
   find_package(CUDAToolkit 12 QUIET)
@@ -13,7 +11,8 @@ endmacro()
 # Makes PkgConfig::STARPU, looking again whenever TILEPIPE_STARPU changes.
 macro(tilepipe_find_starpu)
   if(TILEPIPE_STARPU)
-    get_filename_component(starpu_root ${TILEPIPE_STARPU} ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
+    cmake_path(ABSOLUTE_PATH TILEPIPE_STARPU BASE_DIRECTORY ${PROJECT_SOURCE_DIR} NORMALIZE
+               OUTPUT_VARIABLE starpu_root)
     if(NOT EXISTS ${starpu_root}/lib/pkgconfig)
       message(FATAL_ERROR "TILEPIPE_STARPU is ${starpu_root}, where no StarPU is installed")
     endif()
@@ -31,20 +30,17 @@ endmacro()
 function(tilepipe_configure target)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wstrict-prototypes
                -Wmissing-prototypes -Wcast-qual -Wundef -Wvla -Wformat=2 -Wwrite-strings)
-  if(TILEPIPE_WERROR)
-    list(APPEND warnings -Werror)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
-  endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${warnings}>")
   target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${target} SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+  # Otherwise nvcc's host compiler links, which may be too old to read our optimised objects.
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
 endfunction()
 
 # A small copy passes through a dozen functions in as many files, and the calls show in its time.
 function(tilepipe_optimize_across_files target)
-  check_ipo_supported(RESULT supported LANGUAGES C)
-  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${supported})
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 endfunction()
 
 function(tilepipe_add_shared_library target alias exports)
@@ -57,6 +53,6 @@ function(tilepipe_add_shared_library target alias exports)
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
   # The library's threads may outlive a dlclose, so its code must stay mapped.
   target_link_options(${target} PRIVATE
-    LINKER:-z,nodelete LINKER:--as-needed LINKER:-Bsymbolic-functions
+    LINKER:-z,nodelete LINKER:--as-needed LINKER:-Bsymbolic-functions LINKER:--enable-new-dtags
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports})
 endfunction()

@@ -7,8 +7,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-__attribute__((format(printf, 2, 3))) static any_function *find(const struct magma_api *api,
-                                                                const char *format, ...)
+[[gnu::format(printf, 2, 3)]] static any_function *find(const struct magma_api *api,
+                                                        const char *format, ...)
 {
     char name[64];
     va_list arguments;
@@ -25,7 +25,7 @@ static void find_transfers(struct magma_api *api)
 {
     static const char *const verbs[] = {"set", "get", "copy"};
     static const char *const endings[ROUTINES] = {
-        NULL, NULL, "transpose", "transpose_mgpu", "1D_col_bcyclic", "1D_row_bcyclic"};
+        nullptr, nullptr, "transpose", "transpose_mgpu", "1D_col_bcyclic", "1D_row_bcyclic"};
     for (int r = MATRIX; r <= VECTOR; r++)
         for (int v = 0; v < 3; v++) {
             api->copies[r][v][0] = find(api, "magma_%s%s_internal", verbs[v], routine_names[r]);
@@ -48,7 +48,7 @@ typedef magma_int_t status_function(void);
 static bool load(struct magma_api *api, const char *path, int flags)
 {
     *api = (struct magma_api){.library = dlopen(path, RTLD_LAZY | flags)};
-    status_function *init = api->library ? (status_function *)find(api, "magma_init") : NULL;
+    status_function *init = api->library ? (status_function *)find(api, "magma_init") : nullptr;
     if (!init) {
         fprintf(stderr, "tilepipe: cannot load MAGMA: %s\n", dlerror());
         return false;
@@ -61,7 +61,7 @@ static bool load(struct magma_api *api, const char *path, int flags)
 bool magma_api_open(struct magma_api *api)
 {
     tp_context_info context;
-    if (!load(api, NULL, 0) || !succeeded(tp_context_describe(NULL, &context)))
+    if (!load(api, nullptr, 0) || !succeeded(tp_context_describe(nullptr, &context)))
         return false;
     for (; api->devices < context.devices; api->devices++)
         for (int q = 0; q < 2; q++) {
@@ -80,11 +80,11 @@ bool magma_api_open_real(struct magma_api *api, const char *path, const struct m
         return false;
     wrap_function *wrap = (wrap_function *)find(api, "magma_queue_create_from_cuda_internal");
     for (; api->devices < own->devices; api->devices++) {
-        tp_device_info device = {0};
-        tp_device_describe(NULL, api->devices, &device);
+        tp_device_info device = {};
+        tp_device_describe(nullptr, api->devices, &device);
         for (int q = 0; q < 2; q++) {
-            wrap(device.gpu, magma_queue_get_cuda_stream(own->queues[api->devices][q]), NULL, NULL,
-                 &api->queues[api->devices][q], TP_MAGMA_SITE);
+            wrap(device.gpu, magma_queue_get_cuda_stream(own->queues[api->devices][q]), nullptr,
+                 nullptr, &api->queues[api->devices][q], TP_MAGMA_SITE);
             if (!api->queues[api->devices][q])
                 return false;
         }
@@ -120,7 +120,7 @@ struct arguments {
 
 #define CALL(PARAMETERS, ...)                                 \
     (async ? ((tp_handle(*) PARAMETERS)function)(__VA_ARGS__) \
-           : (((void(*) PARAMETERS)function)(__VA_ARGS__), (tp_handle){0}))
+           : (((void(*) PARAMETERS)function)(__VA_ARGS__), (tp_handle){}))
 
 static tp_handle call_copy(any_function *function, bool async, enum routine routine,
                            struct arguments a, magma_queue_t q)

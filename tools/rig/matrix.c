@@ -17,20 +17,20 @@ bool buffer_open(struct buffer *buffer, tp_memory memory, int device, size_t byt
     *buffer = (struct buffer){.bytes = bytes, .memory = memory};
     void **pointer = (void **)&buffer->start;
     if (memory == TP_MEMORY_DEVICE)
-        return succeeded(tp_device_alloc(NULL, device, bytes, pointer));
+        return succeeded(tp_device_alloc(nullptr, device, bytes, pointer));
     if (memory == TP_MEMORY_PINNED)
-        return succeeded(tp_pinned_alloc(NULL, bytes, pointer));
+        return succeeded(tp_pinned_alloc(nullptr, bytes, pointer));
     if (magma_malloc_cpu(pointer, bytes) != MAGMA_SUCCESS)
         fprintf(stderr, "tilepipe: out of memory for %zu bytes\n", bytes);
-    return *pointer != NULL;
+    return *pointer != nullptr;
 }
 
 void buffer_close(const struct buffer *buffer)
 {
     if (buffer->memory == TP_MEMORY_DEVICE)
-        tp_device_free(NULL, buffer->start);
+        tp_device_free(nullptr, buffer->start);
     else if (buffer->memory == TP_MEMORY_PINNED)
-        tp_pinned_free(NULL, buffer->start);
+        tp_pinned_free(nullptr, buffer->start);
     else
         free(buffer->start);
 }
@@ -90,8 +90,8 @@ static int64_t ld_for(const struct matrix *matrix, int part)
 static tp_layout layout_of(const struct matrix *matrix, void *const data[])
 {
     const struct form *form = &matrix->form;
-    int owners[TP_MAX_DEVICES] = {0};
-    int64_t ld[TP_MAX_DEVICES] = {0};
+    int owners[TP_MAX_DEVICES] = {};
+    int64_t ld[TP_MAX_DEVICES] = {};
     for (int p = 0; p < part_count(form) && p < TP_MAX_DEVICES; p++) {
         const int device = form->devices ? (form->device + p) % form->devices : form->device + p;
         owners[p] = form->memory == TP_MEMORY_DEVICE ? device : TP_HOST;
@@ -122,7 +122,7 @@ struct matrix matrix_describe(struct form form, int64_t m, int64_t n, int64_t el
             cycle->block = form.tile[axis] ? form.tile[axis] : USUAL_BLOCK;
     }
     struct matrix matrix = {.form = form, .size = {m, n}, .elem_size = elem_size};
-    matrix.layout = layout_of(&matrix, NULL);
+    matrix.layout = layout_of(&matrix, nullptr);
     return matrix;
 }
 
@@ -199,9 +199,10 @@ static bool make_table(struct matrix *matrix, void *const data[])
         const struct place at[AXES] = {place_of(form, ROWS, t % rows * form->tile[ROWS]),
                                        place_of(form, COLS, t / rows * form->tile[COLS])};
         const int part = at[ROWS].position + at[COLS].position * form->cycle[ROWS].parts;
-        matrix->table[t] = (char *)data[part] +
-                           matrix->elem_size * offset_of(matrix, part, at[inner_axis(matrix)].local,
-                                                         at[outer_axis(matrix)].local);
+        const int64_t offset =
+            offset_of(matrix, part, at[inner_axis(matrix)].local, at[outer_axis(matrix)].local);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a part with a tile has memory */
+        matrix->table[t] = (char *)data[part] + matrix->elem_size * offset;
     }
     return true;
 }
@@ -211,7 +212,7 @@ bool matrix_open(struct matrix *matrix)
     const struct form *form = &matrix->form;
     if (matrix->size[ROWS] == 0 || matrix->size[COLS] == 0)
         return true;
-    void *data[TP_MAX_DEVICES] = {NULL};
+    void *data[TP_MAX_DEVICES] = {};
     size_t largest = 0;
     for (int p = 0; p < part_count(form); p++) {
         const int64_t elements = part_elements(matrix, p);
@@ -223,7 +224,7 @@ bool matrix_open(struct matrix *matrix)
         data[p] = matrix->parts[p].start + form->guard;
         largest = bytes > largest ? bytes : largest;
     }
-    struct buffer image = {0};
+    struct buffer image = {};
     const bool ok =
         (form->memory != TP_MEMORY_DEVICE || buffer_open(&image, TP_MEMORY_PAGEABLE, 0, largest)) &&
         (form->storage != TP_TILE_TABLE || make_table(matrix, data));

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 enum { POISON = 0xA5, SOURCE_PADDING = 0x3C };
 
@@ -125,7 +125,7 @@ static bool tend_stretch(const struct stretch *stretch, void *argument)
         const uint64_t element = (uint64_t)(i * content.weight[ROWS] + j * content.weight[COLS]);
         const bool right = content.to != TP_UNTYPED ? tend_number(at, &content, element)
                            : content.size == 8      ? tend_words(at, 8, &content, element)
-                           : content.size == 4      ? tend_words(at, 4, &content, element)
+                           : content.size == 4 ? tend_words(at, 4, &content, element)
                                                : tend_words(at, content.size, &content, element);
         if (!right) {
             fprintf(stderr, "tilepipe: element (%" PRId64 ", %" PRId64 ") is wrong\n",

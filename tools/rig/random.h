@@ -2,7 +2,6 @@
 #ifndef RIG_RANDOM_H
 #define RIG_RANDOM_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 uint64_t random_next(uint64_t *state);

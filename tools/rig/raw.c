@@ -10,7 +10,7 @@
 static bool is_on_gpu(void)
 {
     tp_context_info context;
-    return tp_context_describe(NULL, &context) == TP_OK && !context.host_devices;
+    return tp_context_describe(nullptr, &context) == TP_OK && !context.host_devices;
 }
 #endif
 

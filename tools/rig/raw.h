@@ -2,7 +2,6 @@
 #ifndef RIG_RAW_H
 #define RIG_RAW_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Copies between any two kinds of memory, and is finished on return. */

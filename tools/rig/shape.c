@@ -63,7 +63,7 @@ tp_transfer shape_transfer(const struct shape *shape, enum direction direction, 
     const tp_layout whole = tp_layout_device(owner, A, shape->lda);
     const tp_layout spread =
         (shape->routine == COL_CYCLIC ? tp_layout_col_cyclic : tp_layout_row_cyclic)(
-            shape->devices, NULL, parts, shape->ldda, shape->nb);
+            shape->devices, nullptr, parts, shape->ldda, shape->nb);
     const bool turned = direction == GET && shape_transposes(shape);
     return (tp_transfer){.m = turned ? shape->n : shape->m,
                          .n = turned ? shape->m : shape->n,

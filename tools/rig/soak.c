@@ -24,7 +24,7 @@ static bool draw(struct soaker *soaker, struct trial *trial, bool is_shape)
     if (!is_shape) {
         struct pairing pairing = pairing_draw(seed, bytes, bytes > 1 << 16 ? 16 : 2, devices);
         pairing.form[SET].guard = pairing.form[GET].guard = 64;
-        *trial = (struct trial){0};
+        *trial = (struct trial){};
         return pair_open(&trial->pair, &pairing);
     }
     const enum routine routine = (enum routine)random_between(seed, MATRIX, ROUTINES - 1);
@@ -71,7 +71,7 @@ static void *work(void *argument)
         if (!ok)
             *soaker->has_failed = true;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool soak_open(struct soak *soak)
@@ -100,13 +100,13 @@ bool soak_run(struct soak *soak, int64_t transfers, double seconds)
                                            .most_transfers = transfers,
                                            .deadline = magma_wtime() + seconds,
                                            .has_failed = &has_failed};
-        if (pthread_create(&soakers[started].thread, NULL, work, &soakers[started]) != 0) {
+        if (pthread_create(&soakers[started].thread, nullptr, work, &soakers[started]) != 0) {
             fputs("tilepipe: cannot start a thread\n", stderr);
             has_failed = true;
             break;
         }
     }
     while (started > 0)
-        pthread_join(soakers[--started].thread, NULL);
+        pthread_join(soakers[--started].thread, nullptr);
     return !has_failed;
 }

@@ -20,7 +20,7 @@ bool trial_add_work(struct trial *trial)
     const struct shape *shape = &trial->shape;
     const size_t bytes = (size_t)(2 * shape->m * shape->nb * shape->elem_size);
     for (int d = 0; shape_transposes(shape) && d < shape->devices; d++)
-        if (!succeeded(tp_device_alloc(NULL, d, bytes, &trial->operands.work[d])))
+        if (!succeeded(tp_device_alloc(nullptr, d, bytes, &trial->operands.work[d])))
             return false;
     return true;
 }
@@ -31,13 +31,13 @@ void trial_close(struct trial *trial)
     tp_recording_destroy(trial->recordings[GET]);
     pair_close(&trial->pair);
     for (int d = 0; d < TP_MAX_DEVICES; d++)
-        tp_device_free(NULL, trial->operands.work[d]);
+        tp_device_free(nullptr, trial->operands.work[d]);
 }
 
 static bool record(tp_recording **recording, const tp_transfer *transfer, tp_queue *const queues[],
                    int count)
 {
-    if (!succeeded(tp_recording_begin(NULL, recording)))
+    if (!succeeded(tp_recording_begin(nullptr, recording)))
         return false;
     tp_transfer_run(transfer, queues, count); /* a refusal fails the end too */
     return succeeded(tp_recording_end(*recording));
@@ -63,7 +63,7 @@ static bool run_keeping(tp_recording **recording, const tp_transfer *transfer, i
 bool run_natively(const tp_transfer *transfer, int devices, struct magma_api *api,
                   enum interface interface)
 {
-    tp_recording *recording = NULL;
+    tp_recording *recording = nullptr;
     const bool ok = run_keeping(&recording, transfer, devices, api, interface);
     tp_recording_destroy(recording);
     return ok;

@@ -13,7 +13,7 @@ int64_t usage_of(const char *name)
     int64_t kib = 0;
     for (char line[256]; fgets(line, sizeof line, status);)
         if (strncmp(line, name, strlen(name)) == 0)
-            kib = strtoll(line + strlen(name) + 1, NULL, 10);
+            kib = strtoll(line + strlen(name) + 1, nullptr, 10);
     fclose(status);
     return kib << 10;
 }

@@ -43,7 +43,7 @@ static int convert(void *folder)
         return EXIT_FAILURE;
     }
     execl(TP_STARPU_TOOLS "/starpu_fxt_tool", "starpu_fxt_tool", "-c", "-use-task-color", "-i",
-          RAW_TRACE, (char *)NULL);
+          RAW_TRACE, (char *)nullptr);
     fail_with_errno("run", TP_STARPU_TOOLS "/starpu_fxt_tool");
     return EXIT_FAILURE;
 }

@@ -61,7 +61,7 @@ static void add_task(struct trace *trace, const struct record *record)
 
 static const char *value_of(const char *line, const char *field)
 {
-    return strncmp(line, field, strlen(field)) == 0 ? line + strlen(field) : NULL;
+    return strncmp(line, field, strlen(field)) == 0 ? line + strlen(field) : nullptr;
 }
 
 /* A blank line ends each record. One with no times is a task that no worker ran. */
@@ -69,16 +69,17 @@ static void read_tasks(struct trace *trace, FILE *file)
 {
     static const struct record blank = {.name = "unnamed"};
     struct record record = blank;
-    char *line = NULL;
+    char *line = nullptr;
     size_t room = 0;
     while (getline(&line, &room, file) > 0) {
-        const char *value;
-        if ((value = value_of(line, "Name: ")))
-            snprintf(record.name, NAME_BYTES, "%.*s", (int)strcspn(value, "\n"), value);
-        else if ((value = value_of(line, "StartTime: ")))
-            record.start = strtod(value, NULL);
-        else if ((value = value_of(line, "EndTime: ")))
-            record.end = strtod(value, NULL);
+        const char *name = value_of(line, "Name: "), *start = value_of(line, "StartTime: "),
+                   *end = value_of(line, "EndTime: ");
+        if (name)
+            snprintf(record.name, NAME_BYTES, "%.*s", (int)strcspn(name, "\n"), name);
+        if (start)
+            record.start = strtod(start, nullptr);
+        if (end)
+            record.end = strtod(end, nullptr);
         if (line[0] != '\n')
             continue;
         if (record.end > 0)

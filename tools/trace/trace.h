@@ -2,8 +2,6 @@
 #ifndef TRACE_TRACE_H
 #define TRACE_TRACE_H
 
-#include <stdbool.h>
-
 /* Calls `run`, which returns an exit status, in a child process under FxT and the StarPU executor.
  * Leaves what starpu_fxt_tool makes of that in `folder`. */
 bool trace_record(const char *folder, int (*run)(void *), void *argument);

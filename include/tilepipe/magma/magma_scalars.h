@@ -3,7 +3,7 @@
 #ifndef MAGMA_SCALARS_H
 #define MAGMA_SCALARS_H
 
-#include "magma_types.h"
+#include "magma_types.h" /* NOLINT(misc-header-include-cycle): so that it compiles alone */
 
 /* Division scales by the divisor's size first, so that its square cannot overflow. */
 #define TP_MAGMA_COMPLEX_ARITHMETIC(p, Complex, Real)                                             \
