@@ -165,6 +165,16 @@ tp_status tp_queue_check_waitable(const tp_queue *queue)
                     : TP_OK;
 }
 
+bool tp_queues_are_live(tp_queue *const queues[], int count)
+{
+    const struct tp_driver *driver = queues[0]->context->driver;
+    bool captured = false;
+    for (int q = 0; q < count && !captured; q++)
+        if (driver->stream_is_captured(queues[q]->stream, &captured) != TP_OK)
+            return false;
+    return !captured;
+}
+
 tp_status tp_queue_follow(tp_queue *queue)
 {
     const uint64_t reported = tp_progress_reported(&queue->progress),

@@ -51,4 +51,7 @@ tp_status tp_queue_check(const tp_queue *queue);
 /* Fails with TP_ERROR_CAPTURE if waiting for the queue would spoil the caller's capture. */
 tp_status tp_queue_check_waitable(const tp_queue *queue);
 
+/* Whether none of them is being captured. False if that cannot be told. */
+bool tp_queues_are_live(tp_queue *const queues[], int count);
+
 #endif

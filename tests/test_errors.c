@@ -89,6 +89,48 @@ static void bad_plain_transfers(void **)
     }
 }
 
+/* These skip it too, and their first blocks are sound. */
+static void bad_blocks(void **)
+{
+    use_executor(TP_EXECUTOR_STREAM, true);
+    tp_queue *queues[DEVICES];
+    const int count = all_queues(queues);
+    for (enum routine routine = TRANSPOSE_MGPU; routine < ROUTINES; routine++) {
+        struct trial trial;
+        open_trial(&trial, (struct shape){routine, TP_MEMORY_PINNED, 11, 10, 4, .devices = 3}, SET);
+        tp_transfer good = trial_transfer(&trial, SET);
+        good.starts_per_queue = true;
+        const struct {
+            void *data;
+            int64_t ld;
+            const char *words;
+        } last_parts[] = {{nullptr, good.dst.ld[2], "part 2 of the destination is NULL"},
+                          {good.dst.data[2], 1, "leading dimension is 1 in part 2"},
+                          {good.dst.data[0], good.dst.ld[2], "two parts"},
+                          {good.src.data[0], good.dst.ld[2], "source at"}};
+        for (size_t p = 0; p < COUNT(last_parts); p++) {
+            tp_transfer bad = good;
+            bad.dst.data[2] = last_parts[p].data;
+            bad.dst.ld[2] = last_parts[p].ld;
+            assert_fails(tp_transfer_run(&bad, queues, count), TP_ERROR_ARGUMENT,
+                         last_parts[p].words);
+        }
+        tp_transfer too_long = good;
+        too_long.dst.ld[2] = INT64_C(1) << 26;
+        assert_fails(tp_transfer_run(&too_long, queues, count), TP_ERROR_ARGUMENT, "past the end");
+        assert_true(trial_is_untouched(&trial, SET));
+
+        for (enum direction direction = SET; direction < DIRECTIONS; direction++) {
+            good = trial_transfer(&trial, direction);
+            good.starts_per_queue = true;
+            assert_true(trial_prepare(&trial, direction));
+            assert_ok(tp_transfer_run(&good, queues, count));
+            assert_true(trial_check(&trial, direction));
+        }
+        trial_close(&trial);
+    }
+}
+
 static void inconsistent_layouts(void **)
 {
     FOR_EACH_EXECUTOR
@@ -251,6 +293,7 @@ int main(int argc, char *argv[])
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(bad_transfers),
         DEVICE_TEST(bad_plain_transfers),
+        DEVICE_TEST(bad_blocks),
         DEVICE_TEST(inconsistent_layouts),
         DEVICE_TEST(overlap_is_exact_in_every_layout),
         DEVICE_TEST(bad_devices_and_sizes),

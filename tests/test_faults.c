@@ -24,6 +24,13 @@ static tp_status run(const struct attempt *a)
     return tp_transfer_run(&a->transfer, a->queues, QUEUES);
 }
 
+static tp_status run_per_queue(const struct attempt *a)
+{
+    tp_transfer transfer = a->transfer;
+    transfer.starts_per_queue = true;
+    return tp_transfer_run(&transfer, a->queues, QUEUES);
+}
+
 /* With one queue it may need no plan. */
 static tp_status enqueue(const struct attempt *a)
 {
@@ -117,6 +124,8 @@ static const struct pairing staged = {TILED, .form = {{}, {TP_MEMORY_DEVICE}}, .
 static const struct pairing pinned = {TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}},
                                       .op = TP_TRANSPOSE};
 static const struct pairing plain = {TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}}};
+static const struct pairing two_blocks = {
+    TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE, .cycle = {{}, {32, 2}}}}};
 static const struct pairing scattered = {
     TILED,
     .form = {{},
@@ -137,6 +146,7 @@ static const struct scenario {
     {&pinned, run_twice, TP_EXECUTOR_STREAM},
     {&plain, enqueue, TP_EXECUTOR_STREAM, true},
     {&staged, enqueue, TP_EXECUTOR_STREAM, true},
+    {&two_blocks, run_per_queue, TP_EXECUTOR_STREAM, true},
     {&staged, replay, TP_EXECUTOR_STREAM, true},
     {&staged, replay_tiles, TP_EXECUTOR_STREAM, true},
     {&scattered, enqueue, TP_EXECUTOR_STREAM, true},

@@ -12,13 +12,6 @@ struct call {
     struct tp_loan slot; /* if the caller stages */
 };
 
-static bool uses_plain_streams(const struct tp_settings *settings, enum tp_return when)
-{
-    return settings->fuse &&
-           (settings->executor == TP_EXECUTOR_STREAM ||
-            (settings->executor == TP_EXECUTOR_STARPU && when == TP_RETURN_HOST_FREE));
-}
-
 /* Whether the first queue runs the copy, and any others have only to be waited for. */
 static bool first_queue_suffices(const struct call *call, const tp_transfer *transfer)
 {
@@ -26,16 +19,6 @@ static bool first_queue_suffices(const struct call *call, const tp_transfer *tra
         transfer->dst.owner[0] != TP_HOST ? transfer->dst.owner[0] : transfer->src.owner[0];
     return call->count == 1 || (transfer->starts_per_queue && call->when == TP_RETURN_DONE &&
                                 device == call->queues[0]->device);
-}
-
-static bool none_is_captured(const struct call *call)
-{
-    const struct tp_driver *driver = call->queues[0]->context->driver;
-    bool captured = false;
-    for (int q = 0; q < call->count && !captured; q++)
-        if (driver->stream_is_captured(call->queues[q]->stream, &captured) != TP_OK)
-            return false;
-    return !captured;
 }
 
 /* Pageable memory is staged within the call. So one that must return at once needs an idle queue,
@@ -140,10 +123,11 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     call.queues = queues;
     call.count = count;
     call.when = when;
-    if (!uses_plain_streams(settings, when) || !tp_plain_of(transfer, settings->devices, &plain) ||
+    if (!tp_shortcuts_are_allowed(settings, when) ||
+        !tp_plain_of(transfer, settings->devices, &plain) ||
         !first_queue_suffices(&call, transfer) ||
         !tp_shortcut_find(&plain, queues[0]->context, queues[0]->stream.gpu, &call.shortcut) ||
-        !none_is_captured(&call))
+        !tp_queues_are_live(queues, count))
         return false;
     *status = tp_queue_follow(queues[0]);
     return *status != TP_OK || run(&call, handle, status);

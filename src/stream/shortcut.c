@@ -16,6 +16,13 @@ static bool is_local(const struct tp_place *place, int gpu)
     return place->memory == TP_MEMORY_DEVICE && place->gpu == gpu;
 }
 
+bool tp_plain_is_on_gpu(const struct tp_plain *plain, enum tp_side side, const tp_context *context,
+                        int gpu)
+{
+    struct tp_place place;
+    return locate(plain, side, context, &place) && is_local(&place, gpu);
+}
+
 static bool is_one_copy(const struct tp_move *move, const tp_context *context)
 {
     return tp_move_is_flat(move) &&
@@ -93,8 +100,8 @@ bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, i
     const enum tp_side near_side = tp_other_side(shortcut->far_side);
     shortcut->by_kernel = !is_one_copy(&shortcut->device_move, context);
     if (shortcut->by_kernel)
-        return kernel_is_quicker(shortcut, &far, gpu) && locate(plain, near_side, context, &near) &&
-               is_local(&near, gpu);
+        return kernel_is_quicker(shortcut, &far, gpu) &&
+               tp_plain_is_on_gpu(plain, near_side, context, gpu);
     /* CUDA checks the near side of a copy, and copies exactly whatever it really is. */
     return !context->driver->is_host || locate(plain, near_side, context, &near);
 }

@@ -3,7 +3,7 @@
 #define TP_STREAM_SHORTCUT_H
 
 #include "graphs/plain.h"
-#include "src/context.h"
+#include "src/stream/executor.h"
 
 enum tp_staging {
     TP_NOT_STAGED,
@@ -19,10 +19,21 @@ struct tp_shortcut {
     bool by_kernel;
 };
 
+static inline bool tp_shortcuts_are_allowed(const struct tp_settings *settings, enum tp_return when)
+{
+    return settings->fuse &&
+           (settings->executor == TP_EXECUTOR_STREAM ||
+            (settings->executor == TP_EXECUTOR_STARPU && when == TP_RETURN_HOST_FREE));
+}
+
 /* For a stream on `gpu`. False if the transfer is better planned, or if its memory is not what it
  * claims to be. */
 bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
                       struct tp_shortcut *shortcut);
+
+/* Whether all of that side is in the memory of `gpu`. */
+bool tp_plain_is_on_gpu(const struct tp_plain *plain, enum tp_side side, const tp_context *context,
+                        int gpu);
 
 /* Puts the device's move on the stream. */
 tp_status tp_shortcut_issue(const struct tp_shortcut *shortcut, const struct tp_driver *driver,
