@@ -30,6 +30,9 @@ add_labelled_test(cpu host test_cpu)
 
 add_test_program(limits)
 add_labelled_test(limits host test_limits host)
+# Under its cap on memory, AddressSanitizer could not give each thread a second stack.
+set_property(TEST limits PROPERTY ENVIRONMENT_MODIFICATION
+             ASAN_OPTIONS=path_list_append:detect_stack_use_after_return=0)
 
 find_library(SCALAPACK NAMES scalapack-openmpi scalapack-mpich scalapack REQUIRED)
 add_test_program(scalapack ${SCALAPACK})
