@@ -66,7 +66,8 @@ static const struct shape fixed_cases[] = {
 static void run_case(struct shape shape, bool fuse, unsigned turn)
 {
     shape = shape_with_defaults(shape);
-    const int64_t nb = shape_is_plain(&shape) ? 256 : shape.nb;
+    /* MAGMA's plain copies take the default, and the native calls the shape's own. */
+    const int64_t nb = shape_is_plain(&shape) && shape.nb > 256 ? 256 : shape.nb;
     if (!fuse && (shape.m / nb + 1) * (shape.n / nb + 1) > MOST_UNFUSED_TILES)
         return;
     /* Small cases go through every interface; large ones take turns. */
