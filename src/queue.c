@@ -183,6 +183,13 @@ tp_status tp_queue_follow(tp_queue *queue)
     return tp_progress_report(&queue->progress, reported, ticket);
 }
 
+tp_status tp_queues_follow(tp_queue *const queues[], int count)
+{
+    for (int q = 0; q < count; q++)
+        TP_TRY(tp_queue_follow(queues[q]));
+    return TP_OK;
+}
+
 tp_status tp_queue_check(const tp_queue *queue)
 {
     return queue ? tp_check_not_forked() : tp_fail_null("the queue");

@@ -38,6 +38,7 @@ static inline void tp_queue_settle(tp_queue *queue)
 /* The same for work that must follow them. Reports one that failed, whose destination that work
  * might read. */
 tp_status tp_queue_follow(tp_queue *queue);
+tp_status tp_queues_follow(tp_queue *const queues[], int count);
 
 /* A queue for the library's own captures, ordered with no other. It takes no reference. */
 tp_status tp_queue_open_private(tp_context *context, int device, tp_queue **queue);

@@ -262,8 +262,7 @@ static tp_status plan_job(struct tp_job *job, enum tp_return when)
 
 tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *handle)
 {
-    for (int q = 0; q < job->queue_count; q++)
-        TP_TRY(tp_queue_follow(job->queues[q]));
+    TP_TRY(tp_queues_follow(job->queues, job->queue_count));
 
     wake_pool_early(job, when);
     struct execution run = {.job = job, .driver = job->context->driver, .when = when};

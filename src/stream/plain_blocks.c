@@ -31,10 +31,12 @@ static bool find_shortcuts(struct call *call, const tp_transfer *transfer)
         if (!tp_shortcut_find(&plains[b], context, queue->stream.gpu, block) ||
             block->staging != TP_NOT_STAGED)
             return false;
-        /* CUDA would refuse a bad copy only once the blocks before it had been written. */
+        /* CUDA would refuse a bad copy only once the blocks before it had been written. A
+         * kernel's block has been located already. */
         const enum tp_side near_side = tp_other_side(block->far_side);
         if (plains[b].side[near_side].owner != queue->device ||
-            !tp_plain_is_on_gpu(&plains[b], near_side, context, queue->stream.gpu))
+            !(block->by_kernel ||
+              tp_plain_is_on_gpu(&plains[b], near_side, context, queue->stream.gpu)))
             return false;
     }
     return true;
@@ -65,11 +67,9 @@ bool tp_stream_run_blocks(const tp_transfer *transfer, tp_queue *const queues[],
         !has_one_queue_per_device(&call) || !find_shortcuts(&call, transfer) ||
         !tp_queues_are_live(queues, count))
         return false;
-    for (int q = 0; q < count; q++) {
-        *status = tp_queue_follow(queues[q]);
-        if (*status != TP_OK)
-            return true;
-    }
+    *status = tp_queues_follow(queues, count);
+    if (*status != TP_OK)
+        return true;
     /* After a failure to start, the long way finds the cause. */
     const bool has_started = issue(&call);
     const uint32_t busy = (1U << call.block_count) - 1;

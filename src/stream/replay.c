@@ -215,8 +215,7 @@ static tp_status launch_after_last(const struct tp_replay *replay, const struct 
 
 tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, tp_handle *handle)
 {
-    for (int q = 0; q < job->queue_count; q++)
-        TP_TRY(tp_queue_follow(job->queues[q]));
+    TP_TRY(tp_queues_follow(job->queues, job->queue_count));
     const tp_status status = launch_after_last(replay, job, handle);
     return status == TP_OK ? tp_tiles_arm(&replay->marks, nullptr) : tp_job_abandon(job, status);
 }
