@@ -218,10 +218,12 @@ static void measure(struct problem p, const struct magma magmas[CONTENDERS],
         gains[r] = seconds[ALONE][r] / seconds[PRELOADED][r];
     }
     const double gain = median(gains, rounds);
-    printf("%s n %d %-8s %9.2f to %9.2f ms, %.3fx (quartiles %.3f, %.3f), residuals %.6g, %.6g\n",
+    /* Whatever their distribution, its median lies between these two ranks 19 times in 20. */
+    const int low = (int)fmax(0, (rounds - 1.96 * sqrt(rounds)) / 2 - 0.5), high = rounds - 1 - low;
+    printf("%s n %d %-8s %9.2f to %9.2f ms, %.3fx (%.3f to %.3f), residuals %.6g, %.6g\n",
            routine->name, p.n, memory, 1e3 * median(seconds[ALONE], rounds),
-           1e3 * median(seconds[PRELOADED], rounds), gain, gains[rounds / 4],
-           gains[rounds - 1 - rounds / 4], residuals[ALONE], residuals[PRELOADED]);
+           1e3 * median(seconds[PRELOADED], rounds), gain, gains[low], gains[high],
+           residuals[ALONE], residuals[PRELOADED]);
     fflush(stdout);
     require(residuals[ALONE] < 1 && residuals[PRELOADED] < 1, "a result is wrong");
 }
