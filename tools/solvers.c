@@ -218,7 +218,7 @@ static void measure(struct problem p, const struct magma magmas[CONTENDERS],
         gains[r] = seconds[ALONE][r] / seconds[PRELOADED][r];
     }
     const double gain = median(gains, rounds);
-    /* Whatever their distribution, its median lies between these two ranks 19 times in 20. */
+    /* From six rounds on, the true median lies between these ranks about 19 times in 20. */
     const int low = (int)fmax(0, (rounds - 1.96 * sqrt(rounds)) / 2 - 0.5), high = rounds - 1 - low;
     printf("%s n %d %-8s %9.2f to %9.2f ms, %.3fx (%.3f to %.3f), residuals %.6g, %.6g\n",
            routine->name, p.n, memory, 1e3 * median(seconds[ALONE], rounds),
