@@ -178,6 +178,34 @@ static void tasks_follow_their_queues_earlier_work(void **)
     }
 }
 
+static void set_flag_late(void *buffers[], void *flag)
+{
+    usleep(20000);
+    set_flag(buffers, flag);
+}
+
+/* One, two and three blocks on two devices each go their own way through the library. */
+static void blocking_routines_drain_tile_tasks_on_every_queue(void **)
+{
+    for (int64_t n = 4; n <= 12; n += 4) {
+        open_small("lws", -1);
+        use_executor(TP_EXECUTOR_STREAM, true);
+        struct trial trial;
+        open_trial(&trial, (struct shape){COL_CYCLIC, TP_MEMORY_PINNED, 5, n, 4, .devices = 2},
+                   GET);
+        atomic_bool has_run = false;
+        tp_queue *last = queue_of(1, 0);
+        submit_solver_task(small.tiles[0], STARPU_W, set_flag_late, &has_run);
+        assert_ok(tp_starpu_fill(&small.grid, TP_COPY, &small.source, &last, 1, nullptr));
+        assert_true(trial_run(&trial, &api, MAGMA, GET));
+        const bool was_drained = has_run;
+        close_small();
+        assert_true(was_drained);
+        assert_true(trial_check(&trial, GET));
+        trial_close(&trial);
+    }
+}
+
 static void throttled_submission_does_not_hang(void **state)
 {
     setenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS", "2", 1);
@@ -323,6 +351,7 @@ int main(int argc, char *argv[])
         SOLVER_TEST(so_it_does_with_no_cpu_worker),
         SOLVER_TEST(solver_task_runs_before_the_last_tile_arrives),
         SOLVER_TEST(tasks_follow_their_queues_earlier_work),
+        SOLVER_TEST(blocking_routines_drain_tile_tasks_on_every_queue),
         SOLVER_TEST(throttled_submission_does_not_hang),
         SOLVER_TEST(priorities_pass_through),
         SOLVER_TEST(tokens_order_raw_memory_both_ways),

@@ -129,6 +129,6 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
         !tp_shortcut_find(&plain, queues[0]->context, queues[0]->stream.gpu, &call.shortcut) ||
         !tp_queues_are_live(queues, count))
         return false;
-    *status = tp_queue_follow(queues[0]);
+    *status = tp_queues_follow(queues, count);
     return *status != TP_OK || run(&call, handle, status);
 }
