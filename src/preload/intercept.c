@@ -64,9 +64,10 @@ static int64_t bytes_of(int64_t m, int64_t n, int64_t elem_size)
                                            : 0;
 }
 
-/* An asynchronous copy of pinned memory can gain nothing, and between a solver's calls our code is
- * out of the caches. So it goes on MAGMA's stream by the shortest way, without a queue of ours. */
-static bool copy_on_stream(const struct tp_copy *c)
+/* A small upload, or an asynchronous copy of pinned memory, can gain nothing, and between a
+ * solver's calls our code is out of the caches. So it goes on MAGMA's stream by the shortest way:
+ * without a queue of ours, and in one stretch of code. */
+[[gnu::flatten]] static bool copy_on_stream(const struct tp_copy *c)
 {
     const tp_context *context = current.context;
     const struct tp_settings *settings = &context->settings;
@@ -83,8 +84,7 @@ static bool copy_on_stream(const struct tp_copy *c)
     const struct tp_stream stream = {current.magma->queue_stream(c->queue),
                                      settings->gpu_of[device]};
     struct tp_shortcut shortcut;
-    return tp_shortcut_find(&plain, context, stream.gpu, &shortcut) &&
-           shortcut.staging == TP_NOT_STAGED && !shortcut.by_kernel &&
+    return tp_shortcut_find_copy(&plain, context, stream.gpu, &shortcut) &&
            tp_shortcut_issue(&shortcut, context->driver, stream) == TP_OK;
 }
 

@@ -31,15 +31,19 @@ static bool is_one_copy(const struct tp_move *move, const tp_context *context)
              tp_move_bytes(move) < TP_BUSY_STAGED_BYTES));
 }
 
+static bool threads_would_disturb(const struct tp_move *move, const struct tp_settings *settings)
+{
+    const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
+    return settings->is_preloaded && tp_move_bytes(move) < TP_BUSY_STAGED_BYTES &&
+           pitch < TP_BUSY_STAGED_PITCH;
+}
+
 static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
 {
-    const int64_t bytes = tp_move_bytes(move);
     const bool uploads = !(move->hints & TP_MOVE_DST_LEADS);
-    const int64_t pitch = uploads ? move->dim[0].src : move->dim[0].dst;
-    if (settings->is_preloaded && bytes < TP_BUSY_STAGED_BYTES && pitch < TP_BUSY_STAGED_PITCH &&
-        (uploads || tp_pool_is_worth_waking(move)))
+    if (threads_would_disturb(move, settings) && (uploads || tp_pool_is_worth_waking(move)))
         return true;
-    return uploads && bytes < TP_WAKE_BYTES &&
+    return uploads && tp_move_bytes(move) < TP_WAKE_BYTES &&
            (tp_move_runs(move) == 1 || move->width % TP_DRIVER_RUN_MULTIPLE == 0);
 }
 
@@ -83,8 +87,7 @@ static bool kernel_is_quicker(const struct tp_shortcut *shortcut, const struct t
            tp_move_bytes(move) <= TP_MAPPED_KERNEL_BYTES;
 }
 
-bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
-                      struct tp_shortcut *shortcut)
+static void presume_one_copy(const struct tp_plain *plain, struct tp_shortcut *shortcut)
 {
     const bool uploads = plain->side[TP_SRC].owner == TP_HOST,
                downloads = plain->side[TP_DST].owner == TP_HOST;
@@ -92,7 +95,13 @@ bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, i
     shortcut->staging = TP_NOT_STAGED;
     shortcut->device_move = tp_plain_move(plain);
     shortcut->kind = tp_move_kind(plain->transposes, uploads, downloads);
+    shortcut->by_kernel = false;
+}
 
+bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
+                      struct tp_shortcut *shortcut)
+{
+    presume_one_copy(plain, shortcut);
     struct tp_place far, near;
     if (!locate(plain, shortcut->far_side, context, &far) ||
         (far.memory == TP_MEMORY_PAGEABLE && !choose_staging(plain, &far, context, shortcut)))
@@ -104,6 +113,18 @@ bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, i
                tp_plain_is_on_gpu(plain, near_side, context, gpu);
     /* CUDA checks the near side of a copy, and copies exactly whatever it really is. */
     return !context->driver->is_host || locate(plain, near_side, context, &near);
+}
+
+bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *context, int gpu,
+                           struct tp_shortcut *shortcut)
+{
+    presume_one_copy(plain, shortcut);
+    /* The driver gets such an upload whether it is pinned or not, so there is no need to ask. */
+    if (shortcut->far_side == TP_SRC && is_one_copy(&shortcut->device_move, context) &&
+        threads_would_disturb(&shortcut->device_move, &context->settings))
+        return true;
+    return tp_shortcut_find(plain, context, gpu, shortcut) && shortcut->staging == TP_NOT_STAGED &&
+           !shortcut->by_kernel;
 }
 
 tp_status tp_shortcut_issue(const struct tp_shortcut *shortcut, const struct tp_driver *driver,
