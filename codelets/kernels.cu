@@ -3,6 +3,7 @@
 #include "codelets/kernels_element.cuh"
 #include "codelets/kernels_transpose.cuh"
 
+#include <algorithm>
 #include <array>
 
 namespace
@@ -30,6 +31,7 @@ constexpr int64_t LEAST_TILE_SIDE = 8;
 struct Spread {
     uint64_t lanes, total;
     uintptr_t line_mask;
+    uint64_t src_step = 1, dst_step = 1; // from one word of a run to the next, in words
 };
 
 __host__ __device__ Spread spread_of(const tp_move &move, int kind)
@@ -57,8 +59,9 @@ __device__ void copy_share(const tp_move &move, Spread spread, uint64_t block, u
             (move.hints & TP_MOVE_DST_LEADS ? point.dst : point.src) & spread.line_mask;
         const uint64_t at = (t - run * spread.lanes) * sizeof(From) - skew; // wraps before the run
         if (at < static_cast<uint64_t>(move.width) && point.depth >= 0)
-            *reinterpret_cast<typename Element::To *>(point.dst + at) = Element::make(
-                *reinterpret_cast<const From *>(point.src + at), move.effects, overflows);
+            *reinterpret_cast<typename Element::To *>(point.dst + at * spread.dst_step) =
+                Element::make(*reinterpret_cast<const From *>(point.src + at * spread.src_step),
+                              move.effects, overflows);
     }
     report(move, overflows);
 }
@@ -151,13 +154,26 @@ cudaError_t launch(const void *kernel, dim3 blocks, int threads, void **argument
     return how.launch(&call, how.where);
 }
 
-cudaError_t launch_copy(tp_move move, int kind, tp_launcher how)
+cudaError_t launch_copy(tp_move move, int kind, Spread spread, tp_launcher how)
 {
-    Spread spread = spread_of(move, kind);
     void *arguments[] = {&move, &spread};
     return launch(variants[kind].copy,
                   tp_min(tp_ceil_div(spread.total, THREADS), most_blocks(move)), THREADS, arguments,
                   how);
+}
+
+// Each host column is a run, whose elements lie apart on the GPU. Its memory is slow at that, but
+// still far quicker than the link.
+cudaError_t launch_by_columns(const tp_move &move, int kind, tp_launcher how)
+{
+    tp_move columns = move;
+    columns.width *= move.dim[0].count;
+    std::copy(move.dim + 1, move.dim + TP_MOVE_DIMS, columns.dim);
+    columns.dim[TP_MOVE_DIMS - 1] = {1, 0, 0, 0};
+    Spread spread = spread_of(columns, kind);
+    spread.src_step = move.dim[0].src / move.width;
+    spread.dst_step = move.dim[0].dst / move.width;
+    return launch_copy(columns, kind, spread, how);
 }
 
 cudaError_t launch_table(tp_move move, tp_launcher how)
@@ -211,12 +227,14 @@ cudaError_t tp_kernel_move(const tp_move *move, tp_launcher how)
     if (move->hints & TP_MOVE_TABLE)
         return launch_table(*move, how);
     const int kind = kind_of(*move);
+    if (tp_move_goes_by_columns(move))
+        return launch_by_columns(*move, kind, how);
     const int64_t words = move->width / word_of(*move, kind);
     const int cross = tp_move_cross(move);
     if (cross > 0 && words <= 2 &&
         tp_min(move->dim[0].count, move->dim[cross].count) >= LEAST_TILE_SIDE)
         return launch_transpose(variants[kind].transpose[words - 1], *move, cross, how);
-    return launch_copy(*move, kind, how);
+    return launch_copy(*move, kind, spread_of(*move, kind), how);
 }
 
 cudaError_t tp_kernels_load(void)

@@ -90,6 +90,10 @@ TP_ALSO_IN_KERNELS static inline uint64_t tp_move_alignment_bits(const struct tp
  * Returns that other one, or 0 if the move is no transpose. */
 int tp_move_cross(const struct tp_move *move);
 
+/* Whether a kernel makes this transpose along the host's columns. It does if they are long and
+ * start within lines of the link, which square tiles would cut. */
+bool tp_move_goes_by_columns(const struct tp_move *move);
+
 /* One move that stands for `count` others, of `bytes` in all. Its source is their table and its
  * width their mean size, so it is measured and cut as any move is. */
 struct tp_move tp_move_of_table(const struct tp_move entries[], int64_t count, int64_t bytes);

@@ -148,7 +148,7 @@ static struct tp_move crossing_move(const struct router *router)
 
 /* Whether to move the bytes in their own order and rearrange them in scratch memory, which keeps
  * the link's time off the GPU's cores. */
-static bool wants_scratch(const struct router *router)
+static bool wants_scratch(const struct router *router, const struct tp_move *direct)
 {
     const enum tp_side side = router->route->far_side;
     const struct end *far = &router->end[side];
@@ -163,10 +163,12 @@ static bool wants_scratch(const struct router *router)
     const struct tp_move crossing = crossing_move(router);
     const uint64_t column_bits =
         far->view.address | (uint64_t)tp_max(far->view.stride[0], far->view.stride[2]);
+    const bool moves_whole_lines =
+        column_bits % TP_LINK_LINE == 0 || tp_move_goes_by_columns(direct);
 
-    const bool is_small = router->route->item_bytes / tp_transfer_parts(router->transfer) <=
-                          (column_bits % TP_LINK_LINE || router->staged ? TP_MAPPED_KERNEL_BYTES
-                                                                        : TP_ALIGNED_KERNEL_BYTES);
+    const bool is_small =
+        router->route->item_bytes / tp_transfer_parts(router->transfer) <=
+        (moves_whole_lines && !router->staged ? TP_ALIGNED_KERNEL_BYTES : TP_MAPPED_KERNEL_BYTES);
     return !(is_small && router->request->fuse) && tp_move_suits_copy_engine(&crossing);
 }
 
@@ -198,7 +200,7 @@ static tp_status add_device_hops(const struct router *router)
                                 tp_move_suits_copy_engine(&direct);
     const bool needs_scratch = router->effects & TP_ARITHMETIC && !kernels_reach_both_ends(router);
 
-    struct tp_ring *scratch = !by_copy_engine && wants_scratch(router)
+    struct tp_ring *scratch = !by_copy_engine && wants_scratch(router, &direct)
                                   ? ring_of(router, TP_RING_SCRATCH, needs_scratch)
                                   : nullptr;
     if (scratch)

@@ -28,9 +28,11 @@ constexpr int64_t TP_BYTES_PER_COPY_CALL = 4 * TP_MIB;
 constexpr int TP_LOCAL_SPEEDUP = 24;
 
 /* Up to this much for each device, one kernel on mapped host memory beats a copy followed by a
- * kernel. It gets much further if the caller's columns start on lines of the link. */
+ * kernel. It gets much further if it moves whole lines of the link: if the caller's columns start
+ * on them, or are long enough that their ends count for little. */
 constexpr int64_t TP_MAPPED_KERNEL_BYTES = 384 * TP_KIB;
 constexpr int64_t TP_ALIGNED_KERNEL_BYTES = 4 * TP_MIB;
+constexpr int64_t TP_LONG_COLUMN_BYTES = 1024;
 
 /* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
  * multiple of this. Otherwise it is as quick as one core. */

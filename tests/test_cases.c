@@ -12,6 +12,7 @@ static const struct shape tight_cases[] = {
     {TRANSPOSE, .m = 300, .n = 301, .nb = 100, .lda = 303},
     {TRANSPOSE, .m = 65, .n = 40, .nb = 16, .elem_size = 3},
     {TRANSPOSE_MGPU, .m = 70, .n = 131, .nb = 32, .devices = 3, .elem_size = 4},
+    {TRANSPOSE_MGPU, .m = 301, .n = 70, .nb = 16, .devices = 2, .elem_size = 4},
     {ROW_CYCLIC, .m = 211, .n = 90, .nb = 20, .devices = 2, .lda = 213},
     {COL_CYCLIC, .m = 17, .n = 99, .nb = 8, .devices = 5, .lda = 19},
     {VECTOR, .m = 1, .n = 1001, .lda = 7, .ldda = 2, .elem_size = 4},
@@ -45,6 +46,9 @@ static const struct shape fixed_cases[] = {
     {TRANSPOSE, .m = 301, .n = 200, .nb = 64, .elem_size = 1},
     {TRANSPOSE, .m = 301, .n = 200, .nb = 64, .elem_size = 2},
     {TRANSPOSE, .m = 201, .n = 200, .nb = 64, .elem_size = 24},
+    {TRANSPOSE, .m = 1031, .n = 90, .nb = 64, .elem_size = 1}, /* long columns, off the lines */
+    {TRANSPOSE, .m = 520, .n = 60, .nb = 64, .elem_size = 2},
+    {TRANSPOSE, .m = 67, .n = 300, .nb = 64, .elem_size = 16},
     {TRANSPOSE, .m = 2, .n = 2, .nb = 1, .elem_size = 4 * MIB + 1}, /* larger than a slot */
     {TRANSPOSE_MGPU, .m = 5, .n = 3, .nb = 4, .devices = 2},        /* an idle device */
     {TRANSPOSE_MGPU, .m = 11, .n = 10, .nb = 3, .devices = 2},
