@@ -16,6 +16,7 @@ struct router {
     struct tp_rings *rings;
     struct end end[TP_SIDES];
     bool staged;
+    bool staging_transposes;
     uint64_t effects; /* that are left to the GPU */
 };
 
@@ -194,7 +195,8 @@ static tp_status add_device_hops(const struct router *router)
     struct tp_route *route = router->route;
     const struct end *src = &router->end[TP_SRC], *dst = &router->end[TP_DST];
     const enum tp_task_kind kind =
-        hop_kind(tp_transfer_crosses(router->transfer), src->reach, dst->reach);
+        hop_kind(tp_transfer_crosses(router->transfer) && !router->staging_transposes, src->reach,
+                 dst->reach);
     const struct tp_move direct = device_move(router, &src->view, &dst->view, router->effects);
     const bool by_copy_engine = !tp_region_is_scattered(router->region, router->transfer) &&
                                 tp_move_suits_copy_engine(&direct);
@@ -233,15 +235,16 @@ static tp_status add_staged_hops(struct router *router, struct tp_ring *pinned,
         router->effects &= TP_MASKS;
         router->end[side].view.size = router->end[tp_other_side(side)].view.size;
     }
-    router->end[side] = (struct end){TP_MAPPED, packed(router, side)};
+    const enum tp_side order = router->staging_transposes ? tp_other_side(side) : side;
+    router->end[side] = (struct end){TP_MAPPED, packed(router, order)};
 
     if (side == TP_SRC) {
         add_hop(route, TP_TASK_PACK, TP_ENGINE_CPU, cache_hints(router, TP_MOVE_SHARES_DST));
-        add_slot(router, pinned, side);
+        add_slot(router, pinned, order);
     }
     TP_TRY(add_own_hops(router));
     if (side == TP_DST) {
-        add_slot(router, pinned, side);
+        add_slot(router, pinned, order);
         add_hop(route, TP_TASK_UNPACK, TP_ENGINE_CPU,
                 led_by(side) | cache_hints(router, TP_MOVE_SHARES_SRC));
     }
@@ -308,6 +311,16 @@ static bool driver_beats_lone_core(const struct router *router)
            (!tp_transfer_crosses(router->transfer) || ring_of(&unstaged, TP_RING_SCRATCH, false));
 }
 
+static bool core_transposes_sooner(const struct router *router)
+{
+    const struct tp_route *route = router->route;
+    return tp_transfer_crosses(router->transfer) && router->request->fuse && !router->effects &&
+           route->reach[tp_other_side(route->far_side)] == TP_LOCAL &&
+           !tp_region_is_scattered(router->region, router->transfer) &&
+           tp_staging_transposes(route->far_side,
+                                 route->item_bytes / tp_transfer_parts(router->transfer));
+}
+
 static void add_host_hop(const struct router *router)
 {
     struct tp_route *route = router->route;
@@ -329,8 +342,10 @@ tp_status tp_route_choose(struct tp_route *route, const struct tp_region *region
     const bool is_pageable = router.staged;
     router.staged = is_pageable ? !driver_beats_lone_core(&router) : cores_convert_sooner(&router);
     struct tp_ring *pinned = router.staged ? ring_of(&router, TP_RING_PINNED, false) : nullptr;
-    if (pinned)
+    if (pinned) {
+        router.staging_transposes = core_transposes_sooner(&router);
         return add_staged_hops(&router, pinned, add_device_hops);
+    }
     router.staged = is_pageable;
     if (is_pageable) {
         if (route->straddles)

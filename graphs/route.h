@@ -3,6 +3,7 @@
 #define TP_GRAPHS_ROUTE_H
 
 #include "graphs/ring.h"
+#include "graphs/tuning.h"
 
 /* How a worker's GPU gets at some memory, nearest first. */
 enum tp_reach {
@@ -72,6 +73,12 @@ bool tp_route_choose_for_table(struct tp_route *route, const struct tp_region *r
 static inline uint64_t tp_staged_conversion(enum tp_side far_side)
 {
     return far_side == TP_SRC ? TP_NARROWS : TP_WIDENS;
+}
+
+/* Whether the CPU transposes a transfer of so many bytes for each device while it stages them. */
+static inline bool tp_staging_transposes(enum tp_side far_side, int64_t bytes)
+{
+    return bytes <= (far_side == TP_SRC ? TP_TRANSPOSING_PACK_BYTES : TP_TRANSPOSING_UNPACK_BYTES);
 }
 
 #endif

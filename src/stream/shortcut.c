@@ -50,9 +50,7 @@ static bool driver_is_quicker(const struct tp_move *move, const struct tp_settin
 static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
 {
     const enum tp_side host = shortcut->far_side, device = tp_other_side(host);
-    const bool caller_turns =
-        tp_move_bytes(&shortcut->device_move) <=
-        (host == TP_SRC ? TP_TRANSPOSING_PACK_BYTES : TP_TRANSPOSING_UNPACK_BYTES);
+    const bool caller_turns = tp_staging_transposes(host, tp_move_bytes(&shortcut->device_move));
     struct tp_plain halves[TP_SIDES];
     tp_plain_split(plain, caller_turns ? host : device, halves);
     shortcut->staging = TP_STAGED_BY_CALLER;
