@@ -23,6 +23,8 @@ static void find_all(void)
 {
     has_all = find("cuPointerGetAttributes", (void *)&tp_cuda_entries.get_pointer_attributes) &&
               find("cuCtxGetCurrent", (void *)&tp_cuda_entries.get_context) &&
+              find("cuMemcpyAsync", (void *)&tp_cuda_entries.copy_run) &&
+              find("cuMemcpy2DAsync", (void *)&tp_cuda_entries.copy_runs) &&
               find("cuStreamWriteValue32", (void *)&tp_cuda_entries.write_value) &&
               find("cuStreamWaitValue32", (void *)&tp_cuda_entries.wait_for_value) &&
               find("cuGraphAddBatchMemOpNode", (void *)&tp_cuda_entries.add_memory_node);

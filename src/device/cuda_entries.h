@@ -9,6 +9,8 @@
 extern struct tp_cuda_entries {
     PFN_cuPointerGetAttributes_v7000 get_pointer_attributes;
     PFN_cuCtxGetCurrent_v4000 get_context;
+    PFN_cuMemcpyAsync_v4000 copy_run;
+    PFN_cuMemcpy2DAsync_v3020 copy_runs;
     PFN_cuStreamWriteValue32_v11070 write_value;
     PFN_cuStreamWaitValue32_v11070 wait_for_value;
     PFN_cuGraphAddBatchMemOpNode_v11070 add_memory_node;

@@ -85,11 +85,33 @@ static cudaError_t copy_in_one_call(const struct tp_move *move, cudaStream_t str
     return tip ? TP_DRAFT_ADD(tip, cudaGraphAddMemcpyNode, &box) : cudaMemcpy3DAsync(&box, stream);
 }
 
+/* Our copy of the runtime is out of the caches between a solver's calls. Where the driver refuses,
+ * as on a thread that has no context yet, the runtime is still asked. */
+static bool copy_without_runtime(const struct tp_move *move, cudaStream_t stream)
+{
+    const struct tp_dim row = move->dim[0];
+    if (row.count == 1)
+        return tp_cuda_entries.copy_run(move->dst, move->src, (size_t)move->width, stream) ==
+               CUDA_SUCCESS;
+    const CUDA_MEMCPY2D runs = {
+        .srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+        .srcDevice = move->src,
+        .srcPitch = (size_t)row.src,
+        .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+        .dstDevice = move->dst,
+        .dstPitch = (size_t)row.dst,
+        .WidthInBytes = (size_t)move->width,
+        .Height = (size_t)row.count,
+    };
+    return tp_cuda_entries.copy_runs(&runs, stream) == CUDA_SUCCESS;
+}
+
 static cudaError_t copy_in_calls(const struct tp_move *move, cudaStream_t stream,
                                  struct tp_tip *tip)
 {
     if (tp_move_is_flat(move))
-        return copy_in_one_call(move, stream, tip);
+        return !tip && copy_without_runtime(move, stream) ? cudaSuccess
+                                                          : copy_in_one_call(move, stream, tip);
     const struct tp_grid grid = tp_move_copy_calls(move);
     const int64_t calls = tp_grid_cells(&grid);
 
