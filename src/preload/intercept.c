@@ -64,15 +64,18 @@ static int64_t bytes_of(int64_t m, int64_t n, int64_t elem_size)
                                            : 0;
 }
 
-/* A small upload, or an asynchronous copy of pinned memory, can gain nothing, and between a
- * solver's calls our code is out of the caches. So it goes on MAGMA's stream by the shortest way:
- * without a queue of ours, and in one stretch of code. */
+/* Most of a solver's asynchronous copies can gain nothing, and between its calls our code is out of
+ * the caches. So they go on MAGMA's stream by the shortest way: without a queue of ours, and in one
+ * stretch of code. */
 [[gnu::flatten]] static bool copy_on_stream(const struct tp_copy *c)
 {
     const tp_context *context = current.context;
     const struct tp_settings *settings = &context->settings;
-    if (!c->is_async || !c->queue || context->driver->is_host || !settings->fuse ||
-        settings->executor != TP_EXECUTOR_STREAM)
+    if (!c->is_async || !c->queue)
+        return false;
+    if (tp_min(c->m, c->n) == 0)
+        return true;
+    if (context->driver->is_host || !settings->fuse || settings->executor != TP_EXECUTOR_STREAM)
         return false;
     const int device = current.magma->queue_device(c->queue);
     const struct tp_plain plain = {

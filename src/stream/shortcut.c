@@ -31,20 +31,20 @@ static bool is_one_copy(const struct tp_move *move, const tp_context *context)
              tp_move_bytes(move) < TP_BUSY_STAGED_BYTES));
 }
 
-static bool threads_would_disturb(const struct tp_move *move, const struct tp_settings *settings)
+/* In a solver, threads would disturb its own. Only a download that needs none is worth staging. */
+static bool solver_prefers_driver(const struct tp_move *move, const struct tp_settings *settings)
 {
-    const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
+    const bool downloads = move->hints & TP_MOVE_DST_LEADS;
+    const int64_t pitch = downloads ? move->dim[0].dst : move->dim[0].src;
     return settings->is_preloaded && tp_move_bytes(move) < TP_BUSY_STAGED_BYTES &&
-           pitch < TP_BUSY_STAGED_PITCH;
+           pitch < TP_BUSY_STAGED_PITCH && (!downloads || tp_pool_is_worth_waking(move));
 }
 
 static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
 {
-    const bool uploads = !(move->hints & TP_MOVE_DST_LEADS);
-    if (threads_would_disturb(move, settings) && (uploads || tp_pool_is_worth_waking(move)))
-        return true;
-    return uploads && tp_move_bytes(move) < TP_WAKE_BYTES &&
-           (tp_move_runs(move) == 1 || move->width % TP_DRIVER_RUN_MULTIPLE == 0);
+    return solver_prefers_driver(move, settings) ||
+           (!(move->hints & TP_MOVE_DST_LEADS) && tp_move_bytes(move) < TP_WAKE_BYTES &&
+            (tp_move_runs(move) == 1 || move->width % TP_DRIVER_RUN_MULTIPLE == 0));
 }
 
 static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
@@ -117,9 +117,9 @@ bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *conte
                            struct tp_shortcut *shortcut)
 {
     presume_one_copy(plain, shortcut);
-    /* The driver gets such an upload whether it is pinned or not, so there is no need to ask. */
-    if (shortcut->far_side == TP_SRC && is_one_copy(&shortcut->device_move, context) &&
-        threads_would_disturb(&shortcut->device_move, &context->settings))
+    /* The driver gets this whether it is pinned or not, so there is no need to ask. */
+    if (is_one_copy(&shortcut->device_move, context) &&
+        solver_prefers_driver(&shortcut->device_move, &context->settings))
         return true;
     return tp_shortcut_find(plain, context, gpu, shortcut) && shortcut->staging == TP_NOT_STAGED &&
            !shortcut->by_kernel;
