@@ -3,7 +3,6 @@
 #include "src/starpu/executor.h"
 #include "src/starpu/runtime.h"
 #include "src/stream/executor.h"
-#include "src/stream/plain_blocks.h"
 #include "src/stream/plain_copy.h"
 
 static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], int count,
@@ -11,8 +10,7 @@ static tp_status start(const tp_transfer *transfer, tp_queue *const queues[], in
 {
     tp_status status;
     if (tp_recorder_takes(transfer, 1, queues, count, handle, &status) ||
-        tp_stream_copy_plainly(transfer, queues, count, when, handle, &status) ||
-        (when == TP_RETURN_DONE && tp_stream_run_blocks(transfer, queues, count, &status)))
+        tp_stream_copy_plainly(transfer, queues, count, when, handle, &status))
         return status;
 
     struct tp_job job;

@@ -95,9 +95,12 @@ static void bad_blocks(void **)
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_queue *queues[DEVICES];
     const int count = all_queues(queues);
-    for (enum routine routine = TRANSPOSE_MGPU; routine < ROUTINES; routine++) {
+    for (int way = 2 * TRANSPOSE_MGPU; way < 2 * ROUTINES; way++) {
         struct trial trial;
-        open_trial(&trial, (struct shape){routine, TP_MEMORY_PINNED, 11, 10, 4, .devices = 3}, SET);
+        open_trial(
+            &trial,
+            (struct shape){(enum routine)(way / 2), (tp_memory)(way % 2), 11, 10, 4, .devices = 3},
+            SET);
         tp_transfer good = trial_transfer(&trial, SET);
         good.starts_per_queue = true;
         const struct {

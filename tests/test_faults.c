@@ -126,6 +126,8 @@ static const struct pairing pinned = {TILED, .form = {{TP_MEMORY_PINNED}, {TP_ME
 static const struct pairing plain = {TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE}}};
 static const struct pairing two_blocks = {
     TILED, .form = {{TP_MEMORY_PINNED}, {TP_MEMORY_DEVICE, .cycle = {{}, {32, 2}}}}};
+static const struct pairing two_staged_blocks = {
+    TILED, .form = {{}, {TP_MEMORY_DEVICE, .cycle = {{}, {32, 2}}}}};
 static const struct pairing scattered = {
     TILED,
     .form = {{},
@@ -147,6 +149,7 @@ static const struct scenario {
     {&plain, enqueue, TP_EXECUTOR_STREAM, true},
     {&staged, enqueue, TP_EXECUTOR_STREAM, true},
     {&two_blocks, run_per_queue, TP_EXECUTOR_STREAM, true},
+    {&two_staged_blocks, run_per_queue, TP_EXECUTOR_STREAM, true},
     {&staged, replay, TP_EXECUTOR_STREAM, true},
     {&staged, replay_tiles, TP_EXECUTOR_STREAM, true},
     {&scattered, enqueue, TP_EXECUTOR_STREAM, true},

@@ -36,6 +36,28 @@ static void source_is_read_after_every_queues_earlier_work(void **)
         }
 }
 
+/* Runs of a multiple of 16 bytes go to the driver, and the caller stages the others. */
+static void lone_blocks_are_read_after_their_queues_earlier_work(void **)
+{
+    use_executor(TP_EXECUTOR_STREAM, true);
+    tp_event *produced;
+    assert_ok(tp_event_create(nullptr, 0, false, &produced));
+    for (int64_t m = 8; m <= 9; m++) {
+        struct trial trial;
+        struct producer producer;
+        open_trial(&trial,
+                   (struct shape){COL_CYCLIC, .m = m, .n = 7, .nb = 4, .devices = 2, .lda = 11},
+                   SET);
+        produce_late(&producer, &trial, queue_of(0, 0));
+        assert_ok(tp_queue_record(queue_of(0, 0), produced));
+        assert_ok(tp_queue_await(queue_of(1, 0), produced));
+        assert_true(trial_run(&trial, &api, MAGMA, SET));
+        assert_true(trial_check(&trial, SET));
+        trial_close(&trial);
+    }
+    assert_ok(tp_event_destroy(nullptr, produced));
+}
+
 static void release_soon(void *released)
 {
     usleep(5000);
@@ -303,6 +325,7 @@ int main(int argc, char *argv[])
     choose_backend(argc, argv);
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(source_is_read_after_every_queues_earlier_work),
+        DEVICE_TEST(lone_blocks_are_read_after_their_queues_earlier_work),
         DEVICE_TEST(blocking_routines_drain_even_an_idle_device),
         DEVICE_TEST(transposed_routines_finish_in_every_queue),
         DEVICE_TEST(async_copies_free_pageable_memory_on_return),

@@ -1,12 +1,13 @@
 /* Solvers make thousands of small copies, each of a new shape and some 8 us long, so every 100 ns
  * before the driver is called shows. A plain transfer that takes one task of the device, and at
- * most one of the calling thread, is issued without a plan. */
+ * most one of the calling thread, is issued without a plan. So is a blocking one that deals one
+ * such block to each device, if no queue has to wait for another. */
 #ifndef TP_STREAM_PLAIN_COPY_H
 #define TP_STREAM_PLAIN_COPY_H
 
 #include "src/stream/executor.h"
 
-/* The queues must be valid. Returns false, having done nothing, for any other transfer and for a
+/* The queues must be valid. Returns false, with nothing in flight, for any other transfer and for a
  * bad one. */
 bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[], int count,
                             enum tp_return when, tp_handle *handle, tp_status *status);
