@@ -187,11 +187,16 @@ static bool blocked_routines_are_exact(void)
 }
 
 /* Only the routine that the mock has itself. */
-static bool download_is_exact(void)
+static bool download_is_exact_on(queue q)
 {
     raw_copy(parts[0], host, BYTES);
-    magma_getmatrix_internal(M, N, 8, parts[0], LD, back, LD, queues[0], HERE);
+    magma_getmatrix_internal(M, N, 8, parts[0], LD, back, LD, q, HERE);
     return is_exact(PLAIN, M, 8);
+}
+
+static bool download_is_exact(void)
+{
+    return download_is_exact_on(queues[0]);
 }
 
 static bool child_and_parent_go_on(void)
@@ -226,12 +231,14 @@ static bool streams_may_come_and_go(void)
     return is_exact(TRANSPOSED, M, 8);
 }
 
+/* The first download needs only the driver. Those on no queue need one of the library's. */
 static bool reset_is_survived(void)
 {
     const bool before = blocked_routines_are_exact();
     ON_GPU(cudaDeviceReset(), 0);
     open_device();
-    return before && download_is_exact() && download_is_exact();
+    return before && download_is_exact() && download_is_exact_on(nullptr) &&
+           download_is_exact_on(nullptr);
 }
 
 static bool bad_input_is_harmless(void)

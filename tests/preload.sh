@@ -60,7 +60,7 @@ fi
 # The other width is passed on whole, and handled by the other build.
 bits=$other_bits run download
 expect 1 "its integers have $other_bits bits"
-expect 1 'mock: own copy of 301 x 203, from download_is_exact at mock:7'
+expect 1 'mock: own copy of 301 x 203, from download_is_exact_on at mock:7'
 bits=$other_bits preload=$lib/libtilepipe_preload_other_width.so run copies blocked
 expect 44 "$handled"
 

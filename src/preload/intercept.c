@@ -10,11 +10,12 @@
 #include "src/stream/shortcut.h"
 #include "src/thread.h"
 
-/* The call that this thread is in. */
+/* The call that this thread is in, and what its last ones found. */
 static thread_local struct {
     const struct tp_host_magma *magma;
     tp_context *context;
     bool has_failed, was_rejected;
+    struct tp_place located;
 } current;
 
 void tp_magma_complain(struct tp_call call, const char *message)
@@ -64,18 +65,17 @@ static int64_t bytes_of(int64_t m, int64_t n, int64_t elem_size)
                                            : 0;
 }
 
-/* Most of a solver's asynchronous copies can gain nothing, and between its calls our code is out of
- * the caches. So they go on MAGMA's stream by the shortest way: without a queue of ours, and in one
- * stretch of code. */
+/* Most of a solver's copies can gain nothing, and between its calls our code is out of the caches.
+ * So they go on MAGMA's stream by the shortest way: with no queue of ours, and in one stretch of
+ * code. */
 [[gnu::flatten]] static bool copy_on_stream(const struct tp_copy *c)
 {
     const tp_context *context = current.context;
+    const struct tp_driver *driver = context->driver;
     const struct tp_settings *settings = &context->settings;
-    if (!c->is_async || !c->queue)
-        return false;
-    if (tp_min(c->m, c->n) == 0)
+    if (c->queue && c->is_async && tp_min(c->m, c->n) == 0)
         return true;
-    if (context->driver->is_host || !settings->fuse || settings->executor != TP_EXECUTOR_STREAM)
+    if (!c->queue || driver->is_host || !settings->fuse || settings->executor != TP_EXECUTOR_STREAM)
         return false;
     const int device = current.magma->queue_device(c->queue);
     const struct tp_plain plain = {
@@ -87,8 +87,9 @@ static int64_t bytes_of(int64_t m, int64_t n, int64_t elem_size)
     const struct tp_stream stream = {current.magma->queue_stream(c->queue),
                                      settings->gpu_of[device]};
     struct tp_shortcut shortcut;
-    return tp_shortcut_find_copy(&plain, context, stream.gpu, &shortcut) &&
-           tp_shortcut_issue(&shortcut, context->driver, stream) == TP_OK;
+    return tp_shortcut_find_copy(&plain, context, &current.located, &shortcut) &&
+           tp_shortcut_issue(&shortcut, driver, stream) == TP_OK &&
+           (c->is_async || driver->stream_finish(stream, nullptr) == TP_OK);
 }
 
 /* Each of these returns the bytes of the matrix. */

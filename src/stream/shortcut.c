@@ -31,13 +31,18 @@ static bool is_one_copy(const struct tp_move *move, const tp_context *context)
              tp_move_bytes(move) < TP_BUSY_STAGED_BYTES));
 }
 
-/* In a solver, threads would disturb its own. Only a download that needs none is worth staging. */
+static bool threads_would_disturb(const struct tp_move *move, const struct tp_settings *settings)
+{
+    const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
+    return settings->is_preloaded && tp_move_bytes(move) < TP_BUSY_STAGED_BYTES &&
+           pitch < TP_BUSY_STAGED_PITCH;
+}
+
+/* Of a solver's small copies, only a download that needs no threads is worth staging. */
 static bool solver_prefers_driver(const struct tp_move *move, const struct tp_settings *settings)
 {
-    const bool downloads = move->hints & TP_MOVE_DST_LEADS;
-    const int64_t pitch = downloads ? move->dim[0].dst : move->dim[0].src;
-    return settings->is_preloaded && tp_move_bytes(move) < TP_BUSY_STAGED_BYTES &&
-           pitch < TP_BUSY_STAGED_PITCH && (!downloads || tp_pool_is_worth_waking(move));
+    return threads_would_disturb(move, settings) &&
+           (!(move->hints & TP_MOVE_DST_LEADS) || tp_pool_is_worth_waking(move));
 }
 
 static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
@@ -113,16 +118,21 @@ bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, i
     return !context->driver->is_host || locate(plain, near_side, context, &near);
 }
 
-bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *context, int gpu,
-                           struct tp_shortcut *shortcut)
+bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *context,
+                           struct tp_place *latest, struct tp_shortcut *shortcut)
 {
     presume_one_copy(plain, shortcut);
-    /* The driver gets this whether it is pinned or not, so there is no need to ask. */
-    if (is_one_copy(&shortcut->device_move, context) &&
-        solver_prefers_driver(&shortcut->device_move, &context->settings))
+    const struct tp_move *move = &shortcut->device_move;
+    if (!is_one_copy(move, context))
+        return false;
+    /* The driver copies any memory, so a stale guess loses only the gain of a small copy. */
+    const uintptr_t far = plain->side[shortcut->far_side].address;
+    const bool is_likely_pinned = far >= latest->start && far < latest->end;
+    if (solver_prefers_driver(move, &context->settings) ||
+        (is_likely_pinned && threads_would_disturb(move, &context->settings)))
         return true;
-    return tp_shortcut_find(plain, context, gpu, shortcut) && shortcut->staging == TP_NOT_STAGED &&
-           !shortcut->by_kernel;
+    return locate(plain, shortcut->far_side, context, latest) &&
+           latest->memory != TP_MEMORY_PAGEABLE;
 }
 
 tp_status tp_shortcut_issue(const struct tp_shortcut *shortcut, const struct tp_driver *driver,

@@ -31,9 +31,10 @@ static inline bool tp_shortcuts_are_allowed(const struct tp_settings *settings, 
 bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
                       struct tp_shortcut *shortcut);
 
-/* The same, but true only if the driver's copy does all, with nothing before or after it. */
-bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *context, int gpu,
-                           struct tp_shortcut *shortcut);
+/* The same on a GPU, but true only if the driver's copy does all, with nothing before or after it.
+ * `latest`, at first zeros, keeps the memory that was located last, to spare the next lookup. */
+bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *context,
+                           struct tp_place *latest, struct tp_shortcut *shortcut);
 
 /* Whether all of that side is in the memory of `gpu`. */
 bool tp_plain_is_on_gpu(const struct tp_plain *plain, enum tp_side side, const tp_context *context,
