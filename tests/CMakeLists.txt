@@ -44,6 +44,8 @@ foreach(name binding cases conversion errors executors huge layouts lifetime mag
   add_labelled_test(${name}.host host test_${name} host)
   add_labelled_test(${name}.cuda gpu test_${name} cuda)
 endforeach()
+# It watches the GPU's free memory, which other processes change.
+set_property(TEST replay.cuda PROPERTY RUN_SERIAL ON)
 
 foreach(name cases replay tiles)
   add_labelled_test(${name}.shuffled host test_${name} host)
