@@ -54,6 +54,7 @@ expect 1 'leading dimension' run -m 10 --lda 9
 expect 1 overflows run -m 4000000000000 -n 4000000000000
 expect 1 'gives only 3' run --routine col-cyclic --devices 4
 expect 1 'no case' bench --only nothing
+expect 2 retime bench --retime 99
 TILEPIPE_EXECUTOR=fast expect 1 TILEPIPE_EXECUTOR info
 
 "$tilepipe" plan --routine transpose -n 8192 --dot | dot -Tplain | grep -c '^edge.*dashed'

@@ -10,7 +10,7 @@ if(TILEPIPE_TOOLS)
   add_executable(tilepipe_command
     cli/bench.c cli/info.c cli/main.c cli/pairing.c cli/parse.c cli/soak.c cli/transfer.c
     bench/cases.c bench/condition.c bench/contest.c bench/cpu_transpose.c bench/layouts.c
-    bench/report.c bench/seconds.c bench/transfer.c trace/record.c trace/summary.c)
+    bench/report.c bench/retime.c bench/seconds.c bench/transfer.c trace/record.c trace/summary.c)
   if(TILEPIPE_CUDA)
     target_sources(tilepipe_command PRIVATE
       bench/graph_cuda.c bench/overlap_cuda.c bench/panel.cu bench/reference_cuda.c

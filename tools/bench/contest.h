@@ -36,7 +36,14 @@ struct result {
     struct timing timing[CONTENDERS];
     double bytes;     /* a call */
     double recording; /* seconds from tp_recording_begin() to the end of tp_recording_end(), or 0 */
+    double doubted_speed; /* against the baseline in the first run, if it was retimed; or 0 */
 };
+
+/* How many times as fast tilepipe is; 0 if the other did not take part. */
+static inline double speed_against(const struct result *result, enum contender other)
+{
+    return result->timing[other].median / result->timing[TILEPIPE].median;
+}
 
 /* Returns false, having said why, if a transfer failed or gave a wrong byte. */
 typedef bool measure_fn(struct bench *bench, const struct bench_case *c,

@@ -25,12 +25,6 @@ void report_begin(struct report *report, const struct bench *bench, bool as_json
            "GB/s", "x base", "xMAGMA", "floor", "", "case");
 }
 
-/* How many times as fast tilepipe is; 0 if the other did not take part. */
-static double speed_against(const struct result *result, enum contender other)
-{
-    return result->timing[other].median / result->timing[TILEPIPE].median;
-}
-
 static const char *verdict(const struct target *target, const struct result *result)
 {
     if (target->times_baseline == 0 && target->share_of_floor == 0)
@@ -81,6 +75,8 @@ static void print_row(const struct bench_case *c, const struct target *target,
         printf("%s %s\n", memory_names[c->shape.memory], shape_describe(&c->shape).text);
     if (c->kind == REPLAY || c->kind == OVERLAP)
         print_alternatives(result);
+    if (result->doubted_speed > 0)
+        printf("%24s retimed; %.2f x base at first\n", "", result->doubted_speed);
     fflush(stdout);
 }
 
@@ -111,6 +107,11 @@ static json_t *timings_json(const struct result *result)
     return timings;
 }
 
+static json_t *real_if_measured(double value)
+{
+    return value > 0 ? json_real(value) : nullptr;
+}
+
 static void report_row(struct report *report, const struct bench_case *c,
                        const struct target *target, const char *direction,
                        const struct result *result)
@@ -125,15 +126,14 @@ static void report_row(struct report *report, const struct bench_case *c,
     }
     json_array_append_new(
         json_object_get(report->document, "results"),
-        json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:f, s:o, s:o*, s:s?}", "class", target->name,
-                  "condition", condition_names[c->condition], "routine",
+        json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:f, s:o, s:o*, s:o*, s:s?}", "class",
+                  target->name, "condition", condition_names[c->condition], "routine",
                   case_has_pairing(c) ? "layouts" : routine_names[c->shape.routine], "direction",
                   direction, "memory",
                   memory_names[case_has_pairing(c) ? c->pairing.form[SET].memory : c->shape.memory],
                   "shape", shape_json(c), "bytes", result->bytes, "seconds", timings_json(result),
-                  "seconds_to_record",
-                  result->recording > 0 ? json_real(result->recording) : nullptr, "target",
-                  outcome));
+                  "seconds_to_record", real_if_measured(result->recording), "speed_before_retiming",
+                  real_if_measured(result->doubted_speed), "target", outcome));
 }
 
 void report_case(struct report *report, const struct bench_case *c, const struct target *target,

@@ -1,6 +1,7 @@
 #include "tools/bench/measure.h"
 #include "tools/bench/reference.h"
 #include "tools/bench/report.h"
+#include "tools/bench/retime.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/pairing.h"
 
@@ -22,6 +23,7 @@ static const char help[] =
     "  --no-grid         only the drawn shapes\n"
     "  --interface NAME  magma (default), magma-async, native, native-async or replay\n"
     "  --magma FILE      also time the real libmagma.so at FILE\n"
+    "  --retime N        give a case below 0.97 times the baseline the median of N more runs\n"
     "\nOr time one transfer, there and back:\n"
     "  -m ROWS, -n COLS  its size (2048 x 2048)\n";
 
@@ -30,7 +32,7 @@ enum { GRID_DEVICES = 4 };
 struct request {
     bool quick, json, no_grid, help;
     const char *only, *magma;
-    int64_t seed, draw, draw_layouts, most_mib;
+    int64_t seed, draw, draw_layouts, most_mib, retime;
     int interface;
     struct pairing pairing;
     bool has_pairing;
@@ -60,6 +62,7 @@ static bool parse_request(int argc, char *argv[], struct request *request)
         {"no-grid", no_argument, nullptr, 'g'},
         {"interface", required_argument, nullptr, 'i'},
         {"magma", required_argument, nullptr, 'M'},
+        {"retime", required_argument, nullptr, 'R'},
         {"help", no_argument, nullptr, 'h'},
         PAIRING_OPTIONS,
         {},
@@ -95,6 +98,8 @@ static bool parse_request(int argc, char *argv[], struct request *request)
             ok = parse_number("--draw-layouts", optarg, 0, 100000, &request->draw_layouts);
         else if (option == 'b')
             ok = parse_number("--most-mib", optarg, 1, 1 << 20, &request->most_mib);
+        else if (option == 'R')
+            ok = parse_number("--retime", optarg, 0, MOST_RETIMES, &request->retime);
         else if (option == 'i')
             ok = parse_choice("--interface", optarg, interface_names, INTERFACES,
                               &request->interface);
@@ -211,6 +216,8 @@ static bool run_cases(const struct request *request, struct bench *bench, tp_exe
             fprintf(stderr, "case %d of %d\r", i + 1, total);
         struct result results[DIRECTIONS] = {};
         ok = measure(bench, &c, results);
+        if (ok && request->retime > 0 && is_in_doubt(results))
+            ok = retime(measure, bench, &c, (int)request->retime, results);
         if (shows_progress)
             fputs("\033[K", stderr);
         if (ok)
