@@ -78,7 +78,6 @@ ALWAYS_INLINE void copy_long_runs(char *dst, const char *src, int64_t width, str
     }
 }
 
-/* Inlined, so that a constant width becomes one load and one store. */
 ALWAYS_INLINE void copy_short_runs(char *dst, const char *src, int64_t width, struct tp_dim dim)
 {
     const int64_t ahead = PREFETCH_BYTES / (width + LINE) + 1;
@@ -91,6 +90,20 @@ ALWAYS_INLINE void copy_short_runs(char *dst, const char *src, int64_t width, st
         __builtin_prefetch(src + later * dim.src + width - 1, 0);
         __builtin_prefetch(dst + later * dim.dst + width - 1, 1);
         memcpy(dst + i * dim.dst, src + i * dim.src, (size_t)width);
+    }
+}
+
+/* Inlined, so that a constant width becomes one load and one store. Beside those, each further
+ * prefetch would show. */
+ALWAYS_INLINE void copy_words(char *dst, const char *src, size_t width, struct tp_dim dim)
+{
+    for (int64_t i = 0; i < dim.count; i++) {
+        const int64_t later = tp_min(i + PREFETCH_BYTES / LINE, dim.count - 1);
+        if (dim.src > dim.dst)
+            __builtin_prefetch(src + later * dim.src, 0, 2);
+        else
+            __builtin_prefetch(dst + later * dim.dst, 1);
+        memcpy(dst + i * dim.dst, src + i * dim.src, width);
     }
 }
 
@@ -109,11 +122,11 @@ static inline void copy_runs(char *dst, const char *src, int64_t width, struct t
         for (int64_t i = 0; i < dim.count; i++)
             memcpy(dst + i * dim.dst, src + i * dim.src, (size_t)width);
     } else if (width == 4) {
-        copy_short_runs(dst, src, 4, dim);
+        copy_words(dst, src, 4, dim);
     } else if (width == 8) {
-        copy_short_runs(dst, src, 8, dim);
+        copy_words(dst, src, 8, dim);
     } else if (width == 16) {
-        copy_short_runs(dst, src, 16, dim);
+        copy_words(dst, src, 16, dim);
     } else {
         copy_short_runs(dst, src, width, dim);
     }
