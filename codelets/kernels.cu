@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cuda/std/bit>
 
 namespace
 {
@@ -38,11 +39,13 @@ __host__ __device__ Spread spread_of(const tp_move &move, int kind)
 {
     constexpr uint64_t LINE = TP_LINK_LINE;
     const uint64_t width = move.width, word = word_of(move, kind);
+    const bool over_link = move.hints & TP_MOVE_OVER_LINK, writes = move.hints & TP_MOVE_DST_LEADS;
     const bool follow_lines =
-        move.hints & TP_MOVE_OVER_LINK && width >= LINE &&
-        tp_move_alignment_bits(&move, move.hints & TP_MOVE_DST_LEADS) % LINE != 0;
-    const uint64_t lanes =
-        (follow_lines ? (width + 2 * LINE - word - 1) / LINE * LINE : width) / word;
+        over_link && width >= LINE && tp_move_alignment_bits(&move, writes) % LINE != 0;
+    uint64_t lanes = (follow_lines ? (width + 2 * LINE - word - 1) / LINE * LINE : width) / word;
+    // A short run with a line to itself would cross the link twice if two warps shared it.
+    if (over_link && width < LINE && tp_move_pitch(&move) >= TP_LINK_LINE)
+        lanes = cuda::std::bit_ceil(lanes);
     return {lanes, lanes * tp_move_runs(&move), follow_lines ? LINE - 1 : 0};
 }
 

@@ -45,7 +45,7 @@ int tp_move_cross(const struct tp_move *move)
 {
     const bool dst_leads = move->hints & TP_MOVE_DST_LEADS;
     const int64_t dst_width = tp_move_dst_width(move);
-    if (leading_stride(move, move->dim[0]) == (dst_leads ? dst_width : move->width))
+    if (tp_move_pitch(move) == (dst_leads ? dst_width : move->width))
         for (int d = 1; d < TP_MOVE_DIMS; d++)
             if (trailing_stride(move, move->dim[d]) == (dst_leads ? move->width : dst_width))
                 return d;
@@ -54,17 +54,13 @@ int tp_move_cross(const struct tp_move *move)
 
 bool tp_move_goes_by_columns(const struct tp_move *move)
 {
-    enum { WIDEST_WORD = 16 };
     if (!(move->hints & TP_MOVE_OVER_LINK) || move->effects || tp_move_cross(move) == 0 ||
         move->dim[0].count * move->width < TP_LONG_COLUMN_BYTES)
         return false;
     uint64_t starts = move->hints & TP_MOVE_DST_LEADS ? move->dst : move->src;
     for (int d = 1; d < TP_MOVE_DIMS; d++)
         starts |= (uint64_t)leading_stride(move, move->dim[d]);
-    const uint64_t bits =
-        tp_move_alignment_bits(move, false) | tp_move_alignment_bits(move, true) | WIDEST_WORD;
-    const bool is_one_word = (bits & -bits) == (uint64_t)move->width;
-    return is_one_word && starts % TP_LINK_LINE != 0;
+    return tp_move_word(move) == move->width && starts % TP_LINK_LINE != 0;
 }
 
 struct tp_move tp_move_of_table(const struct tp_move entries[], int64_t count, int64_t bytes)

@@ -75,6 +75,12 @@ static inline int64_t tp_move_bytes(const struct tp_move *move)
     return move->width * tp_move_runs(move);
 }
 
+/* From one run to the next, on the leading side. */
+TP_ALSO_IN_KERNELS static inline int64_t tp_move_pitch(const struct tp_move *move)
+{
+    return move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
+}
+
 /* Every address and size on one side is a multiple of the lowest bit in this. */
 TP_ALSO_IN_KERNELS static inline uint64_t tp_move_alignment_bits(const struct tp_move *move,
                                                                  bool of_dst)
@@ -84,6 +90,15 @@ TP_ALSO_IN_KERNELS static inline uint64_t tp_move_alignment_bits(const struct tp
     for (int d = 0; d < TP_MOVE_DIMS; d++)
         bits |= (uint64_t)(of_dst ? move->dim[d].dst : move->dim[d].src);
     return bits;
+}
+
+/* The most bytes that one thread of a kernel can take of a move with no effect. */
+static inline int64_t tp_move_word(const struct tp_move *move)
+{
+    enum { WIDEST_WORD = 16 };
+    const uint64_t bits =
+        tp_move_alignment_bits(move, false) | tp_move_alignment_bits(move, true) | WIDEST_WORD;
+    return (int64_t)(bits & -bits);
 }
 
 /* In a transpose, dimension 0 is contiguous on the leading side and another one on the other side.

@@ -14,25 +14,34 @@ constexpr int64_t TP_SPARSE_PITCH_BYTES = 4 * TP_KIB;
 constexpr int64_t TP_SPARSE_RUN_BYTES = 1024;
 constexpr int TP_SPARSE_RUNS = 512;
 
-/* Runs close together cost it 2 ns. A kernel beats that only where it gets several in a line. */
+/* Runs close together cost it 2 ns. A kernel beats that only where it gets several into
+ * one request on the link, and so saves this many requests. */
 constexpr int64_t TP_DENSE_PITCH_BYTES = 64;
 constexpr int64_t TP_DENSE_RUN_BYTES = 128;
-constexpr int TP_DENSE_RUNS = 3000;
+constexpr int TP_DENSE_RUNS = 2500;
 
 /* A copy that needs several calls passes over the same pages once in each. That costs little only
  * if the runs are this long, and each call moves this much. */
 constexpr int64_t TP_BYTES_PER_COPY_RUN = 64 * TP_KIB;
 constexpr int64_t TP_BYTES_PER_COPY_CALL = 4 * TP_MIB;
 
+/* So many calls with few runs take no longer than a kernel. */
+constexpr int TP_FEW_COPY_CALLS = 2;
+
 /* About how many times as fast as the link a GPU moves bytes within its own memory. */
 constexpr int TP_LOCAL_SPEEDUP = 24;
 
 /* Up to this much for each device, one kernel on mapped host memory beats a copy followed by a
  * kernel. It gets much further if it moves whole lines of the link: if the caller's columns start
- * on them, or are long enough that their ends count for little. */
+ * on them, or are long enough that their ends count for little. It writes faster than it reads. */
 constexpr int64_t TP_MAPPED_KERNEL_BYTES = 384 * TP_KIB;
-constexpr int64_t TP_ALIGNED_KERNEL_BYTES = 4 * TP_MIB;
+constexpr int64_t TP_ALIGNED_UPLOAD_BYTES = 4 * TP_MIB;
+constexpr int64_t TP_ALIGNED_DOWNLOAD_BYTES = 8 * TP_MIB;
 constexpr int64_t TP_LONG_COLUMN_BYTES = 1024;
+
+/* An upload of one run that is shorter than this is as quick from pageable memory as from a slot,
+ * and far slower from memory that is out of the cache: the driver seems to read it on the CPU. */
+constexpr int64_t TP_INLINE_UPLOAD_BYTES = 24 * TP_KIB;
 
 /* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
  * multiple of this. Otherwise it is as quick as one core. */
@@ -42,7 +51,7 @@ constexpr int TP_DRIVER_RUN_MULTIPLE = 16;
 constexpr int64_t TP_DRIVER_RUN_BYTES = 2 * TP_KIB;
 
 /* Up to here, a core transposes as it stages in less time than a kernel takes to start. */
-constexpr int64_t TP_TRANSPOSING_PACK_BYTES = 8 * TP_KIB;
+constexpr int64_t TP_TRANSPOSING_PACK_BYTES = 24 * TP_KIB;
 constexpr int64_t TP_TRANSPOSING_UNPACK_BYTES = 4 * TP_KIB;
 
 /* Up to here, staging at once takes about as long as queueing host functions to do it later. */

@@ -150,6 +150,8 @@ static const struct scenario {
     {&staged, enqueue, TP_EXECUTOR_STREAM, true},
     {&two_blocks, run_per_queue, TP_EXECUTOR_STREAM, true},
     {&two_staged_blocks, run_per_queue, TP_EXECUTOR_STREAM, true},
+    {&two_blocks, submit, TP_EXECUTOR_STREAM, true},
+    {&two_staged_blocks, enqueue, TP_EXECUTOR_STREAM, true},
     {&staged, replay, TP_EXECUTOR_STREAM, true},
     {&staged, replay_tiles, TP_EXECUTOR_STREAM, true},
     {&scattered, enqueue, TP_EXECUTOR_STREAM, true},

@@ -45,6 +45,28 @@ static void fused_plans_follow_devices_not_tiles(void **)
     assert_int_equal(p.plan.count, 1);
 }
 
+static void kernel_is_chosen_only_where_it_saves_enough(void **)
+{
+    static const struct {
+        struct shape shape;
+        enum tp_engine engine;
+    } cases[] = {
+        /* Calls: two blocks on each device, and three. */
+        {{ROW_CYCLIC, TP_MEMORY_PINNED, 120, 60, 30, .devices = 2, .lda = 203}, TP_ENGINE_COPY},
+        {{ROW_CYCLIC, TP_MEMORY_PINNED, 180, 60, 30, .devices = 2, .lda = 203}, TP_ENGINE_KERNEL},
+        /* Requests on the link: runs of 100 bytes and of 8, and runs that only bytes can make. */
+        {{MATRIX, TP_MEMORY_PINNED, 25, 4000, .elem_size = 4, .ldda = 32}, TP_ENGINE_COPY},
+        {{MATRIX, TP_MEMORY_PINNED, 2, 4000, .elem_size = 4, .ldda = 32}, TP_ENGINE_KERNEL},
+        {{MATRIX, TP_MEMORY_PINNED, 31, 40000, .elem_size = 1, .ldda = 32}, TP_ENGINE_COPY},
+    };
+    for (size_t c = 0; c < COUNT(cases); c++) {
+        struct problem p;
+        assert_ok(plan_shape(&p, cases[c].shape, true));
+        assert_int_equal(p.plan.tasks[0].engine, cases[c].engine);
+        tp_plan_release(&p.plan);
+    }
+}
+
 /* Each has 156 million tiles, and room is made for at most four times the plan's tasks. */
 static void huge_matrices_of_tiny_tiles_have_small_plans(void **)
 {
@@ -149,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
         cmocka_unit_test(fused_plans_follow_devices_not_tiles),
+        cmocka_unit_test(kernel_is_chosen_only_where_it_saves_enough),
         cmocka_unit_test(huge_matrices_of_tiny_tiles_have_small_plans),
         cmocka_unit_test(small_regions_share_tasks),
         cmocka_unit_test(too_many_tasks_are_refused),

@@ -13,6 +13,9 @@ static void source_is_read_after_every_queues_earlier_work(void **)
         {TRANSPOSE, .m = 9, .n = 7, .nb = 8},
         {TRANSPOSE, .m = 40, .n = 40, .nb = 8},
         {TRANSPOSE_MGPU, .m = 500, .n = 500, .nb = 32, .devices = 3},
+        {TRANSPOSE_MGPU, .m = 9, .n = 20, .nb = 8, .devices = 3},
+        {ROW_CYCLIC, .m = 7, .n = 9, .nb = 8, .devices = 3},
+        {ROW_CYCLIC, .m = 15, .n = 9, .nb = 8, .devices = 3},
         {ROW_CYCLIC, .m = 90, .n = 90, .nb = 8, .devices = 3},
     };
     FOR_EACH_EXECUTOR
@@ -91,6 +94,47 @@ static void transposed_routines_finish_in_every_queue(void **)
         magma_api_call(&api, &trial.shape, GET, &trial.operands, false);
         if (executor != TP_EXECUTOR_STARPU)
             magma_queue_sync(api.queues[q / 2][q % 2]);
+        assert_true(trial_check(&trial, GET));
+        trial_close(&trial);
+    }
+}
+
+/* Two blocks leave the last queue without one, and three do not. */
+static void lone_blocks_finish_in_every_queue(void **)
+{
+    use_executor(TP_EXECUTOR_STREAM, true);
+    tp_queue *const queues[] = {queue_of(0, 0), queue_of(1, 0), queue_of(2, 0)};
+    for (int way = 0; way < 8; way++) {
+        struct trial trial;
+        open_trial(
+            &trial,
+            (struct shape){COL_CYCLIC, TP_MEMORY_PINNED, 5, way & 1 ? 7 : 11, 4, .devices = 3},
+            GET);
+        tp_transfer transfer =
+            shape_transfer(&trial.shape, GET, trial.operands.A, trial.operands.parts);
+        transfer.starts_per_queue = way & 2;
+        atomic_bool released = false;
+        call_in_queue(queues[1], release_soon, &released);
+        assert_ok(tp_transfer_submit(&transfer, queues, 3, nullptr));
+        assert_ok(tp_queue_wait(queues[way & 4 ? 2 : 0]));
+        assert_true(released);
+        assert_true(trial_check(&trial, GET));
+        trial_close(&trial);
+    }
+}
+
+static void a_queue_may_be_given_twice(void **)
+{
+    tp_handle handle;
+    FOR_EACH_EXECUTOR
+    {
+        tp_queue *const queues[] = {queue_of(0, 0), queue_of(0, 1), queue_of(0, 0)};
+        struct trial trial;
+        open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, 5, 7}, GET);
+        const tp_transfer transfer =
+            shape_transfer(&trial.shape, GET, trial.operands.A, trial.operands.parts);
+        assert_ok(tp_transfer_submit(&transfer, queues, 3, &handle));
+        assert_ok(tp_handle_wait(handle));
         assert_true(trial_check(&trial, GET));
         trial_close(&trial);
     }
@@ -328,6 +372,8 @@ int main(int argc, char *argv[])
         DEVICE_TEST(lone_blocks_are_read_after_their_queues_earlier_work),
         DEVICE_TEST(blocking_routines_drain_even_an_idle_device),
         DEVICE_TEST(transposed_routines_finish_in_every_queue),
+        DEVICE_TEST(lone_blocks_finish_in_every_queue),
+        DEVICE_TEST(a_queue_may_be_given_twice),
         DEVICE_TEST(async_copies_free_pageable_memory_on_return),
         DEVICE_TEST(submitting_returns_while_the_queue_is_held),
         DEVICE_TEST(large_pageable_transfer_is_submitted_at_once),

@@ -1,5 +1,7 @@
 #include "src/stream/barrier.h"
 
+#include "src/context.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,37 +13,44 @@ static int by_address(const void *left, const void *right)
 }
 
 /* In one order for all threads, so that they cannot deadlock. */
-void tp_lock_queues(const struct tp_job *job)
+void tp_lock_queues(tp_queue *const queues[], int count)
 {
     tp_queue *sorted[TP_MAX_QUEUES];
-    memcpy((void *)sorted, (const void *)job->queues,
-           (size_t)job->queue_count * sizeof(tp_queue *));
-    qsort((void *)sorted, (size_t)job->queue_count, sizeof(tp_queue *), by_address);
-    for (int q = 0; q < job->queue_count; q++)
+    memcpy((void *)sorted, (const void *)queues, (size_t)count * sizeof(tp_queue *));
+    qsort((void *)sorted, (size_t)count, sizeof(tp_queue *), by_address);
+    for (int q = 0; q < count; q++)
         pthread_mutex_lock(&sorted[q]->issue_lock);
 }
 
-void tp_unlock_queues(const struct tp_job *job)
+void tp_unlock_queues(tp_queue *const queues[], int count)
 {
-    for (int q = 0; q < job->queue_count; q++)
-        pthread_mutex_unlock(&job->queues[q]->issue_lock);
+    for (int q = 0; q < count; q++)
+        pthread_mutex_unlock(&queues[q]->issue_lock);
 }
 
-tp_status tp_barrier(const struct tp_job *job, uint32_t earlier, uint32_t later)
+tp_status tp_barrier(tp_queue *const queues[], int count, uint32_t earlier, uint32_t later)
 {
-    const struct tp_driver *driver = job->context->driver;
-    const tp_queue *hub = job->queues[0];
-    for (int q = 1; q < job->queue_count; q++)
+    const struct tp_driver *driver = queues[0]->context->driver;
+    const tp_queue *hub = queues[0];
+    for (int q = 1; q < count; q++)
         if (earlier >> q & 1)
-            TP_TRY(tp_lanes_order(&job->queues[q]->lanes, driver, job->queues[q]->stream,
-                                  hub->stream));
-    if (job->queue_count == 1 || later <= 1)
+            TP_TRY(tp_lanes_order(&queues[q]->lanes, driver, queues[q]->stream, hub->stream));
+    if (count == 1 || later <= 1)
         return TP_OK;
     TP_TRY(driver->record(hub->stream, hub->lanes.fence));
-    for (int q = 1; q < job->queue_count; q++)
+    for (int q = 1; q < count; q++)
         if (later >> q & 1)
-            TP_TRY(driver->await(job->queues[q]->stream, hub->lanes.fence));
+            TP_TRY(driver->await(queues[q]->stream, hub->lanes.fence));
     return TP_OK;
+}
+
+bool tp_queues_are_idle(tp_queue *const queues[], int count)
+{
+    bool idle = true;
+    for (int q = 0; idle && q < count; q++)
+        if (queues[q]->context->driver->stream_finish(queues[q]->stream, &idle) != TP_OK)
+            return false;
+    return idle;
 }
 
 static tp_status join(tp_queue *queue, const tp_queue *later)

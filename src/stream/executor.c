@@ -61,15 +61,6 @@ static tp_status launch_graphs(const struct execution *run, const struct tp_cach
     return TP_OK;
 }
 
-static bool queues_are_idle(const struct execution *run)
-{
-    bool idle = true;
-    for (int q = 0; idle && q < run->job->queue_count; q++)
-        if (run->driver->stream_finish(run->job->queues[q]->stream, &idle) != TP_OK)
-            return false;
-    return idle;
-}
-
 static enum tp_cpu_tasks place_cpu_tasks(struct execution *run)
 {
     const struct tp_job *job = run->job;
@@ -80,7 +71,7 @@ static enum tp_cpu_tasks place_cpu_tasks(struct execution *run)
         return TP_CPU_IN_STREAM;
     const bool may_block = run->when != TP_RETURN_AT_ONCE || job->plan.lacks_staging;
     const bool is_brief = job->request.bytes <= TP_STAGE_AT_ONCE_BYTES && job->request.fuse;
-    run->were_idle = !may_block && is_brief && queues_are_idle(run);
+    run->were_idle = !may_block && is_brief && tp_queues_are_idle(job->queues, job->queue_count);
     return may_block || run->were_idle ? TP_CPU_NOW : TP_CPU_IN_STREAM;
 }
 
@@ -130,12 +121,12 @@ static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks
     const struct tp_job *job = run->job;
     TP_TRY(tp_stock_await_rings(job->stock, job->queues[0]->stream));
     if (!run->per_queue && !run->were_idle)
-        TP_TRY(tp_barrier(job, TP_ALL_QUEUES, job->plan.workers));
+        TP_TRY(tp_barrier(job->queues, job->queue_count, TP_ALL_QUEUES, job->plan.workers));
     if (job->plan.count > 0)
         TP_TRY(issue_tasks(run, cpu_tasks));
     if (run->done || run->will_wait)
         return TP_OK;
-    TP_TRY(tp_barrier(job, job->plan.workers, TP_ALL_QUEUES));
+    TP_TRY(tp_barrier(job->queues, job->queue_count, job->plan.workers, TP_ALL_QUEUES));
     return tp_stock_pass_rings(job->stock, job->queues[0]->stream);
 }
 
@@ -182,14 +173,16 @@ static tp_status execute(struct execution *run)
     const bool locks = has_barrier || tp_issue_needs_lanes(&job->plan) || is_graph_executor(job) ||
                        job->plan.pieces > __builtin_popcount(job->plan.workers);
     if (locks)
-        tp_lock_queues(job);
+        tp_lock_queues(job->queues, job->queue_count);
     tp_status status = issue_between_barriers(run, cpu_tasks);
     if (locks)
-        tp_unlock_queues(job);
+        tp_unlock_queues(job->queues, job->queue_count);
     if (job->plan.has_tiles)
         status = arm_tiles(run->job, status);
 
-    if (status == TP_OK && !run->done && job->plan.count > 0)
+    /* After a barrier it is too late for a beacon. */
+    if (status == TP_OK && !run->done && job->plan.count > 0 &&
+        (run->will_wait || job->queue_count == 1))
         tp_beacon_expect(last_queue(job), job->request.bytes);
     if (status == TP_OK)
         return run->will_wait && !run->done ? wait_for_workers(run) : TP_OK;
@@ -199,14 +192,16 @@ static tp_status execute(struct execution *run)
     return status;
 }
 
-void tp_stream_hand_out(tp_queue *queue, enum tp_return when, tp_handle *handle)
+void tp_stream_hand_out(tp_queue *const queues[], int count, enum tp_return when, tp_handle *handle)
 {
-    const uint64_t ticket = tp_progress_issue(&queue->progress);
+    const uint64_t ticket = tp_progress_issue(&queues[0]->progress);
+    for (int q = 1; q < count; q++)
+        tp_progress_issue(&queues[q]->progress);
     if (handle)
-        *handle = (tp_handle){.queue = queue, .ticket = ticket};
+        *handle = (tp_handle){.queue = queues[0], .ticket = ticket};
     /* Without the mark, a wait is still right; it only covers later work too. */
     if (handle && when == TP_RETURN_AT_ONCE)
-        tp_progress_mark(queue);
+        tp_progress_mark(queues[0]);
 }
 
 /* Threads take some 40 us to wake, which is best spent planning. */
@@ -274,11 +269,9 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
     tp_job_release(job, !run.done);
     TP_TRY(status);
 
-    if (!tp_job_is_captured(job) && !run.done) {
-        for (int q = 0; q < job->queue_count; q++)
-            tp_stream_hand_out(job->queues[q], when, q == 0 ? handle : nullptr);
-    } else if (handle) {
+    if (!tp_job_is_captured(job) && !run.done)
+        tp_stream_hand_out(job->queues, job->queue_count, when, handle);
+    else if (handle)
         *handle = (tp_handle){.refusal = tp_job_is_captured(job) ? TP_ERROR_CAPTURE : TP_OK};
-    }
     return TP_OK;
 }

@@ -14,7 +14,9 @@ enum tp_return {
 /* Takes a job that has its transfers but no plan. `handle` may be NULL. */
 tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *handle);
 
-/* Counts a transfer as in flight in the queue's stream. `handle` may be NULL. */
-void tp_stream_hand_out(tp_queue *queue, enum tp_return when, tp_handle *handle);
+/* Counts a transfer as in flight in the queues' streams. Its handle, which may be NULL, is the
+ * first's. */
+void tp_stream_hand_out(tp_queue *const queues[], int count, enum tp_return when,
+                        tp_handle *handle);
 
 #endif

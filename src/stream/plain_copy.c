@@ -4,6 +4,8 @@
 #include "src/stream/barrier.h"
 #include "src/stream/shortcut.h"
 
+enum { HUB = 1 }; /* the set of the first queue alone */
+
 /* What one queue moves. */
 struct block {
     tp_queue *queue;
@@ -11,19 +13,18 @@ struct block {
     struct tp_loan slot; /* if the caller stages */
 };
 
-/* Queue b moves block b. Those past the last block have only to be waited for. */
+/* Queue b moves block b. Those past the last block have only to be kept in order. */
 struct call {
     tp_context *context;
     tp_queue *const *queues;
     int queue_count, block_count;
     enum tp_return when;
+    bool will_wait;
+    bool per_queue; /* a block need follow only its own queue's work */
+    bool were_idle; /* the queues were seen to have no work */
+    int issued;     /* blocks */
     struct block blocks[TP_MAX_DEVICES];
 };
-
-static bool needs_no_barrier(const struct call *call, const tp_transfer *transfer)
-{
-    return transfer && transfer->starts_per_queue && call->when == TP_RETURN_DONE;
-}
 
 static int device_of(const struct tp_plain *plain)
 {
@@ -39,6 +40,15 @@ static bool add_block(struct call *call, const struct tp_plain *plain)
            tp_shortcut_find(plain, call->context, block->queue->stream.gpu, &block->shortcut);
 }
 
+static bool repeats_a_queue(const struct call *call)
+{
+    for (int q = 1; q < call->queue_count; q++)
+        for (int before = 0; before < q; before++)
+            if (call->queues[before] == call->queues[q])
+                return true;
+    return false;
+}
+
 static bool has_one_queue_per_device(const struct call *call)
 {
     uint32_t devices = 0;
@@ -51,7 +61,7 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
 {
     struct tp_plain plains[TP_MAX_DEVICES];
     const int count = tp_plain_blocks_of(transfer, call->context->settings.devices, plains);
-    if (count < 2 || count > call->queue_count || !has_one_queue_per_device(call))
+    if (count == 0 || count > call->queue_count || !has_one_queue_per_device(call))
         return false;
     int64_t staged_bytes = 0;
     for (int b = 0; b < count; b++) {
@@ -66,32 +76,58 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
         if (shortcut->staging != TP_NOT_STAGED)
             staged_bytes += tp_move_bytes(&shortcut->device_move);
     }
-    return staged_bytes < TP_WAKE_BYTES;
+    return count == 1 || staged_bytes < TP_WAKE_BYTES;
 }
 
 static bool find_blocks(struct call *call, const tp_transfer *transfer)
 {
     struct tp_plain plain;
-    if (call->queue_count > 1 && !needs_no_barrier(call, transfer))
-        return false;
     if (tp_plain_of(transfer, call->context->settings.devices, &plain))
-        return add_block(call, &plain);
-    return call->queue_count > 1 && find_dealt_blocks(call, transfer);
+        return !repeats_a_queue(call) && add_block(call, &plain);
+    return find_dealt_blocks(call, transfer);
 }
 
-/* Pageable memory is staged within the call. So one that must return at once needs an idle queue,
+/* Pageable memory is staged within the call. So one that must return at once needs idle queues,
  * and any upload must let earlier work finish writing its source. A program that is preloaded
  * allows for the driver's not waiting, and may count on it. */
-static bool is_ready_to_stage(const struct call *call, const struct block *block)
+static bool needs_idle_queues(const struct call *call, const struct tp_shortcut *shortcut)
 {
-    const struct tp_driver *driver = call->context->driver;
-    bool is_idle = false;
+    const bool leaves_order_to_driver =
+        shortcut->staging == TP_STAGED_BY_DRIVER &&
+        (call->context->driver->is_host || call->context->settings.is_preloaded);
+    return shortcut->staging != TP_NOT_STAGED &&
+           (call->when == TP_RETURN_AT_ONCE ||
+            (shortcut->far_side == TP_SRC && !leaves_order_to_driver));
+}
+
+static bool must_wait_for(const struct call *call, const struct tp_shortcut *shortcut)
+{
+    return (shortcut->staging != TP_NOT_STAGED && shortcut->far_side == TP_DST) ||
+           (shortcut->staging == TP_STAGED_BY_DRIVER && call->context->driver->is_host);
+}
+
+static uint32_t busy_queues(const struct call *call)
+{
+    return (1U << call->block_count) - 1;
+}
+
+static bool order_queues(const struct call *call, uint32_t earlier, uint32_t later)
+{
+    if (call->queue_count == 1 || (earlier | later) == HUB)
+        return true;
+    tp_lock_queues(call->queues, call->queue_count);
+    const tp_status status = tp_barrier(call->queues, call->queue_count, earlier, later);
+    tp_unlock_queues(call->queues, call->queue_count);
+    return status == TP_OK;
+}
+
+/* One wait for the hub costs less than one for each queue. */
+static bool see_queues_idle(const struct call *call)
+{
     if (call->when == TP_RETURN_AT_ONCE)
-        return driver->stream_finish(block->queue->stream, &is_idle) == TP_OK && is_idle;
-    const bool leaves_order_to_driver = block->shortcut.staging == TP_STAGED_BY_DRIVER &&
-                                        (driver->is_host || call->context->settings.is_preloaded);
-    return block->shortcut.far_side == TP_DST || leaves_order_to_driver ||
-           driver->stream_finish(block->queue->stream, nullptr) == TP_OK;
+        return tp_queues_are_idle(call->queues, call->queue_count);
+    return order_queues(call, call->per_queue ? busy_queues(call) : TP_ALL_QUEUES, 0) &&
+           call->context->driver->stream_finish(call->queues[0]->stream, nullptr) == TP_OK;
 }
 
 /* Writing around the cache is slow on lines that have been in it, so that has its own half of the
@@ -116,12 +152,17 @@ static bool borrow_slot(struct block *block)
 static bool prepare(struct call *call)
 {
     for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++) {
-        const enum tp_staging staging = block->shortcut.staging;
-        if ((staging != TP_NOT_STAGED && !is_ready_to_stage(call, block)) ||
-            (staging == TP_STAGED_BY_CALLER && !borrow_slot(block)))
+        call->will_wait |= must_wait_for(call, &block->shortcut);
+        if (!call->were_idle && needs_idle_queues(call, &block->shortcut)) {
+            if (!see_queues_idle(call))
+                return false;
+            call->were_idle = true;
+        }
+        if (block->shortcut.staging == TP_STAGED_BY_CALLER && !borrow_slot(block))
             return false;
     }
-    return true;
+    return call->were_idle || call->per_queue ||
+           order_queues(call, TP_ALL_QUEUES, busy_queues(call));
 }
 
 static void stage(const struct block *block, enum tp_side side)
@@ -131,45 +172,50 @@ static void stage(const struct block *block, enum tp_side side)
                     (struct tp_label){.kind = side == TP_SRC ? TP_TASK_PACK : TP_TASK_UNPACK});
 }
 
+static const struct block *last_block(const struct call *call)
+{
+    return &call->blocks[call->block_count - 1];
+}
+
 static tp_status wait_for_queues(const struct call *call)
 {
-    const uint32_t busy = (1U << call->block_count) - 1;
-    return tp_finish_queues(call->queues, call->queue_count, call->queues[call->block_count - 1],
-                            busy, ~busy);
+    const uint32_t unordered = call->per_queue ? ~busy_queues(call) : 0;
+    return tp_finish_queues(call->queues, call->queue_count, last_block(call)->queue,
+                            busy_queues(call), unordered);
 }
 
-/* Leaves nothing in flight if it fails. */
-static bool issue(const struct call *call)
+/* A beacon would come too late after the driver's download, and after a barrier. */
+static void expect_end(const struct call *call)
 {
+    const struct block *last = last_block(call);
+    if ((last->shortcut.staging == TP_STAGED_BY_DRIVER && last->shortcut.far_side == TP_DST) ||
+        (!call->will_wait && call->queue_count > 1))
+        return;
     int64_t link_bytes = 0;
+    for (const struct block *block = call->blocks; block <= last; block++) {
+        const struct tp_move *move = &block->shortcut.device_move;
+        link_bytes +=
+            tp_move_bytes(move) / (move->hints & TP_MOVE_OVER_LINK ? 1 : TP_LOCAL_SPEEDUP);
+    }
+    tp_beacon_expect(last->queue, link_bytes);
+}
+
+static bool issue(struct call *call)
+{
     uint64_t tasks = 0;
-    for (const struct block *block = call->blocks; block < call->blocks + call->block_count;
-         block++) {
+    for (; call->issued < call->block_count; call->issued++) {
+        const struct block *block = &call->blocks[call->issued];
         const struct tp_shortcut *shortcut = &block->shortcut;
         stage(block, TP_SRC);
-        if (tp_shortcut_issue(shortcut, call->context->driver, block->queue->stream) != TP_OK) {
-            if (block > call->blocks)
-                wait_for_queues(call);
+        if (tp_shortcut_issue(shortcut, call->context->driver, block->queue->stream) != TP_OK)
             return false;
-        }
         tasks += shortcut->staging == TP_STAGED_BY_CALLER ? 2 : 1;
-        const bool is_local = !(shortcut->device_move.hints & TP_MOVE_OVER_LINK);
-        link_bytes += tp_move_bytes(&shortcut->device_move) / (is_local ? TP_LOCAL_SPEEDUP : 1);
     }
+    if (!call->will_wait && !order_queues(call, busy_queues(call), TP_ALL_QUEUES))
+        return false;
     call->context->planned_tasks += tasks;
-    const struct block *last = &call->blocks[call->block_count - 1];
-    /* The driver's download is over by now, or nearly. */
-    if (last->shortcut.staging != TP_STAGED_BY_DRIVER || last->shortcut.far_side == TP_SRC)
-        tp_beacon_expect(last->queue, link_bytes);
+    expect_end(call);
     return true;
-}
-
-static bool must_wait(const struct call *call)
-{
-    const struct tp_shortcut *shortcut = &call->blocks->shortcut;
-    return call->when == TP_RETURN_DONE ||
-           (shortcut->staging != TP_NOT_STAGED && shortcut->far_side == TP_DST) ||
-           (shortcut->staging == TP_STAGED_BY_DRIVER && call->context->driver->is_host);
 }
 
 static tp_status finish(const struct call *call)
@@ -183,15 +229,18 @@ static tp_status finish(const struct call *call)
 /* After a failure to start, the long way finds the cause. */
 static bool run(struct call *call, tp_handle *handle, tp_status *status)
 {
-    const bool has_started = prepare(call) && issue(call), waits = must_wait(call);
-    if (has_started && waits)
+    const bool has_started = prepare(call) && issue(call);
+    if (has_started && call->will_wait)
         *status = finish(call);
+    else if (!has_started && call->issued > 0)
+        wait_for_queues(call);
+    const bool is_in_flight = has_started && !call->will_wait;
     for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++)
         if (block->slot.count > 0)
-            tp_loan_return(&block->slot, has_started && !waits ? block->queue : nullptr);
+            tp_loan_return(&block->slot, is_in_flight ? block->queue : nullptr);
 
-    if (has_started && !waits)
-        tp_stream_hand_out(call->queues[0], call->when, handle);
+    if (is_in_flight)
+        tp_stream_hand_out(call->queues, call->queue_count, call->when, handle);
     else if (has_started && handle)
         *handle = (tp_handle){};
     return has_started;
@@ -205,11 +254,15 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     call.context = queues[0]->context;
     call.queues = queues;
     call.queue_count = count;
-    call.block_count = 0;
+    call.block_count = call.issued = 0;
     call.when = when;
+    call.will_wait = when == TP_RETURN_DONE;
+    call.were_idle = false;
     if (!tp_shortcuts_are_allowed(&call.context->settings, when) || !find_blocks(&call, transfer) ||
         !tp_queues_are_live(queues, count))
         return false;
+    /* A queue with no block is left to the barrier, unless it is about to be waited for. */
+    call.per_queue = transfer->starts_per_queue && (call.will_wait || call.block_count == count);
     *status = tp_queues_follow(queues, count);
     return *status != TP_OK || run(&call, handle, status);
 }

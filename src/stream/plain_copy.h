@@ -1,7 +1,7 @@
 /* Solvers make thousands of small copies, each of a new shape and some 8 us long, so every 100 ns
  * before the driver is called shows. A plain transfer that takes one task of the device, and at
- * most one of the calling thread, is issued without a plan. So is a blocking one that deals one
- * such block to each device, if no queue has to wait for another. */
+ * most one of the calling thread, is issued without a plan. So is one that deals at most one such
+ * block to each device. */
 #ifndef TP_STREAM_PLAIN_COPY_H
 #define TP_STREAM_PLAIN_COPY_H
 

@@ -170,13 +170,13 @@ static tp_status launch_stages(const struct tp_replay *replay, const struct tp_j
 {
     const struct tp_device_list *list = &replay->list;
     for (int s = 0; s < replay->stage_count; s++) {
-        TP_TRY(tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES));
+        TP_TRY(tp_barrier(job->queues, job->queue_count, TP_ALL_QUEUES, TP_ALL_QUEUES));
         for (int w = 0; w < list->count; w++)
             if (replay->stages[s].graphs[w])
                 TP_TRY(job->context->driver->launch(tp_job_queue_of(job, list->devices[w])->stream,
                                                     replay->stages[s].graphs[w]));
     }
-    return tp_barrier(job, TP_ALL_QUEUES, TP_ALL_QUEUES);
+    return tp_barrier(job->queues, job->queue_count, TP_ALL_QUEUES, TP_ALL_QUEUES);
 }
 
 static tp_status launch_graphs(const struct tp_replay *replay, const struct tp_job *job,
@@ -185,14 +185,13 @@ static tp_status launch_graphs(const struct tp_replay *replay, const struct tp_j
     /* The threads wake while the graph is on its way to its first host node. */
     if (replay->needs_pool)
         tp_pool_wake(&job->context->pool);
-    tp_lock_queues(job);
+    tp_lock_queues(job->queues, job->queue_count);
     const tp_status status = launch_stages(replay, job);
-    tp_unlock_queues(job);
+    tp_unlock_queues(job->queues, job->queue_count);
     TP_TRY(status);
 
     job->context->graph_launches++;
-    for (int q = 0; q < job->queue_count; q++)
-        tp_stream_hand_out(job->queues[q], TP_RETURN_AT_ONCE, q == 0 ? handle : nullptr);
+    tp_stream_hand_out(job->queues, job->queue_count, TP_RETURN_AT_ONCE, handle);
     return TP_OK;
 }
 
@@ -226,7 +225,7 @@ static tp_status capture_child(const struct tp_batch *batch, struct tp_job *job,
     const struct tp_driver *driver = job->context->driver;
     const struct tp_stream origin = job->queues[0]->stream;
     TP_TRY(driver->capture_begin(origin));
-    tp_status status = tp_barrier(job, 0, TP_ALL_QUEUES);
+    tp_status status = tp_barrier(job->queues, job->queue_count, 0, TP_ALL_QUEUES);
     if (status == TP_OK)
         status = tp_batch_submit(batch, job, nullptr);
     if (status == TP_OK)

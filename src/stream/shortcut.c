@@ -33,9 +33,8 @@ static bool is_one_copy(const struct tp_move *move, const tp_context *context)
 
 static bool threads_would_disturb(const struct tp_move *move, const struct tp_settings *settings)
 {
-    const int64_t pitch = move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
     return settings->is_preloaded && tp_move_bytes(move) < TP_BUSY_STAGED_BYTES &&
-           pitch < TP_BUSY_STAGED_PITCH;
+           tp_move_pitch(move) < TP_BUSY_STAGED_PITCH;
 }
 
 /* Of a solver's small copies, only a download that needs no threads is worth staging. */
@@ -45,11 +44,17 @@ static bool solver_prefers_driver(const struct tp_move *move, const struct tp_se
            (!(move->hints & TP_MOVE_DST_LEADS) || tp_pool_is_worth_waking(move));
 }
 
+static bool is_inlined(const struct tp_move *upload)
+{
+    return tp_move_runs(upload) == 1 && upload->width < TP_INLINE_UPLOAD_BYTES;
+}
+
 static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
 {
+    const bool has_even_runs = tp_move_runs(move) > 1 && move->width % TP_DRIVER_RUN_MULTIPLE == 0;
     return solver_prefers_driver(move, settings) ||
            (!(move->hints & TP_MOVE_DST_LEADS) && tp_move_bytes(move) < TP_WAKE_BYTES &&
-            (tp_move_runs(move) == 1 || move->width % TP_DRIVER_RUN_MULTIPLE == 0));
+            (has_even_runs || is_inlined(move)));
 }
 
 static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
@@ -61,7 +66,8 @@ static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *sh
     shortcut->staging = TP_STAGED_BY_CALLER;
     shortcut->device_move = tp_plain_move(&halves[device]);
     shortcut->caller_move = tp_plain_move(&halves[host]);
-    if (host == TP_SRC && shortcut->caller_move.width >= TP_BYPASS_RUN_BYTES)
+    if (host == TP_SRC && shortcut->caller_move.width >= TP_BYPASS_RUN_BYTES &&
+        !is_inlined(&shortcut->device_move))
         shortcut->caller_move.hints |= TP_MOVE_BYPASS_CACHE;
     shortcut->kind = tp_move_kind(halves[device].transposes, host == TP_SRC, host == TP_DST);
 }
@@ -80,14 +86,17 @@ static bool choose_staging(const struct tp_plain *plain, const struct tp_place *
     return shortcut->staging != TP_NOT_STAGED;
 }
 
-static bool kernel_is_quicker(const struct tp_shortcut *shortcut, const struct tp_place *far,
-                              int gpu)
+static bool kernel_is_quicker(const struct tp_plain *plain, const struct tp_shortcut *shortcut,
+                              const struct tp_place *far, int gpu)
 {
     const struct tp_move *move = &shortcut->device_move;
     if (!(move->hints & TP_MOVE_OVER_LINK))
         return is_local(far, gpu);
-    return (far->memory == TP_MEMORY_PINNED || shortcut->staging == TP_STAGED_BY_CALLER) &&
-           tp_move_bytes(move) <= TP_MAPPED_KERNEL_BYTES;
+    const struct tp_array *host = &plain->side[shortcut->far_side];
+    const uint64_t column_bits = host->address | (uint64_t)(host->ld * plain->size);
+    const bool is_staged = shortcut->staging == TP_STAGED_BY_CALLER;
+    return (far->memory == TP_MEMORY_PINNED || is_staged) &&
+           tp_move_bytes(move) <= tp_mapped_kernel_bytes(move, column_bits, is_staged);
 }
 
 static void presume_one_copy(const struct tp_plain *plain, struct tp_shortcut *shortcut)
@@ -112,7 +121,7 @@ bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, i
     const enum tp_side near_side = tp_other_side(shortcut->far_side);
     shortcut->by_kernel = !is_one_copy(&shortcut->device_move, context);
     if (shortcut->by_kernel)
-        return kernel_is_quicker(shortcut, &far, gpu) &&
+        return kernel_is_quicker(plain, shortcut, &far, gpu) &&
                tp_plain_is_on_gpu(plain, near_side, context, gpu);
     /* CUDA checks the near side of a copy, and copies exactly whatever it really is. */
     return !context->driver->is_host || locate(plain, near_side, context, &near);
