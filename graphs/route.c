@@ -1,5 +1,6 @@
 #include "graphs/route.h"
 
+#include "graphs/engine.h"
 #include "graphs/status.h"
 #include "graphs/triangle.h"
 
@@ -67,52 +68,6 @@ static struct tp_view packed(const struct router *router, enum tp_side side)
 {
     return tp_region_packed_view(router->region, router->transfer, side,
                                  router->end[side].view.size, 0);
-}
-
-/* For runs that lie close together across the link. A warp asks for at most a line at a time. */
-static int64_t kernel_requests(const struct tp_move *move)
-{
-    enum { WARP = 32 };
-    return tp_move_runs(move) * tp_move_pitch(move) /
-           tp_min(WARP * tp_move_word(move), TP_LINK_LINE);
-}
-
-static bool suits_several_calls(const struct tp_move *move, int64_t calls)
-{
-    if (move->hints & TP_MOVE_OVER_LINK && calls <= TP_FEW_COPY_CALLS &&
-        tp_move_runs(move) < TP_SPARSE_RUNS)
-        return true;
-    return move->width >= TP_BYTES_PER_COPY_RUN &&
-           tp_move_bytes(move) / calls >= TP_BYTES_PER_COPY_CALL;
-}
-
-bool tp_move_suits_copy_engine(const struct tp_move *move)
-{
-    if (move->effects)
-        return false;
-    if (!tp_move_is_flat(move)) {
-        const struct tp_grid calls = tp_move_copy_calls(move);
-        const int64_t count = tp_grid_cells(&calls);
-        if (count > 1)
-            return suits_several_calls(move, count);
-    }
-    const int64_t pitch = tp_move_pitch(move), runs = tp_move_runs(move);
-    if (!(move->hints & TP_MOVE_OVER_LINK))
-        return move->width >= TP_DENSE_RUN_BYTES || runs < TP_DENSE_RUNS;
-    if (pitch >= TP_SPARSE_PITCH_BYTES)
-        return move->width >= TP_SPARSE_RUN_BYTES || runs < TP_SPARSE_RUNS;
-    /* A kernel can read across gaps, but must write around them. */
-    if (pitch > move->width && (move->hints & TP_MOVE_DST_LEADS || pitch > TP_DENSE_PITCH_BYTES))
-        return true;
-    return move->width >= TP_DENSE_RUN_BYTES || runs - kernel_requests(move) < TP_DENSE_RUNS;
-}
-
-int64_t tp_mapped_kernel_bytes(const struct tp_move *move, uint64_t column_bits, bool is_staged)
-{
-    const bool moves_whole_lines = column_bits % TP_LINK_LINE == 0 || tp_move_goes_by_columns(move);
-    if (is_staged || !moves_whole_lines)
-        return TP_MAPPED_KERNEL_BYTES;
-    return move->hints & TP_MOVE_DST_LEADS ? TP_ALIGNED_DOWNLOAD_BYTES : TP_ALIGNED_UPLOAD_BYTES;
 }
 
 static uint64_t device_hints(const struct tp_route *route)

@@ -36,14 +36,6 @@ struct tp_route {
     bool lacks_staging;
 };
 
-/* Whether a copy engine would move it at the link's rate, or before a kernel had started. */
-bool tp_move_suits_copy_engine(const struct tp_move *move);
-
-/* Up to how many bytes for each device one kernel on mapped host memory makes this move sooner
- * than a copy and a kernel would. The host's columns start on multiples of the lowest bit in
- * `column_bits`. */
-int64_t tp_mapped_kernel_bytes(const struct tp_move *move, uint64_t column_bits, bool is_staged);
-
 static inline enum tp_side tp_far_side(const enum tp_reach reach[TP_SIDES])
 {
     return reach[TP_DST] > reach[TP_SRC] ? TP_DST : TP_SRC;

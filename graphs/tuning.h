@@ -14,11 +14,15 @@ constexpr int64_t TP_SPARSE_PITCH_BYTES = 4 * TP_KIB;
 constexpr int64_t TP_SPARSE_RUN_BYTES = 1024;
 constexpr int TP_SPARSE_RUNS = 512;
 
-/* Runs close together cost it 2 ns. A kernel beats that only where it gets several into
- * one request on the link, and so saves this many requests. */
-constexpr int64_t TP_DENSE_PITCH_BYTES = 64;
+/* Runs close together cost it 2 ns. A kernel beats that only where it gets several into one
+ * request on the link, and so saves the time of this many. */
 constexpr int64_t TP_DENSE_RUN_BYTES = 128;
 constexpr int TP_DENSE_RUNS = 2500;
+
+/* A kernel takes 2.5 to 8 ns to write each of the runs that share a cache line of the host's, with
+ * gaps between. In a transpose it still spares a call, which pays for this many. */
+constexpr int64_t TP_CROWDED_PITCH_BYTES = 64;
+constexpr int TP_CROWDED_KERNEL_RUNS = 5000;
 
 /* A copy that needs several calls passes over the same pages once in each. That costs little only
  * if the runs are this long, and each call moves this much. */
@@ -51,7 +55,7 @@ constexpr int TP_DRIVER_RUN_MULTIPLE = 16;
 constexpr int64_t TP_DRIVER_RUN_BYTES = 2 * TP_KIB;
 
 /* Up to here, a core transposes as it stages in less time than a kernel takes to start. */
-constexpr int64_t TP_TRANSPOSING_PACK_BYTES = 24 * TP_KIB;
+constexpr int64_t TP_TRANSPOSING_PACK_BYTES = 20 * TP_KIB;
 constexpr int64_t TP_TRANSPOSING_UNPACK_BYTES = 4 * TP_KIB;
 
 /* Up to here, staging at once takes about as long as queueing host functions to do it later. */

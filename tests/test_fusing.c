@@ -1,13 +1,19 @@
-/* How many tasks a plan has: unfused, fused, bundled, and past the limit. */
+/* The tasks that a plan has: unfused, fused, bundled, and past the limit. */
 #include "tests/problem.h"
 
-static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
+static tp_status plan_one_way(struct problem *p, struct shape shape, enum direction direction,
+                              bool fuse)
 {
     shape = shape_with_defaults(shape);
-    const tp_transfer transfer = shape_transfer(&shape, SET, nullptr, nullptr);
+    const tp_transfer transfer = shape_transfer(&shape, direction, nullptr, nullptr);
     *p = (struct problem){.chunks = 4};
     tp_item_init(&p->item, &transfer);
     return plan_problem(p, shape.memory, shape.devices, fuse);
+}
+
+static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
+{
+    return plan_one_way(p, shape, SET, fuse);
 }
 
 static void unfused_plan_copies_and_transposes_each_tile(void **)
@@ -45,26 +51,34 @@ static void fused_plans_follow_devices_not_tiles(void **)
     assert_int_equal(p.plan.count, 1);
 }
 
-static void kernel_is_chosen_only_where_it_saves_enough(void **)
+static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
 {
     static const struct {
         struct shape shape;
-        enum tp_engine engine;
+        bool by_kernel[DIRECTIONS];
     } cases[] = {
-        /* Calls: two blocks on each device, and three. */
-        {{ROW_CYCLIC, TP_MEMORY_PINNED, 120, 60, 30, .devices = 2, .lda = 203}, TP_ENGINE_COPY},
-        {{ROW_CYCLIC, TP_MEMORY_PINNED, 180, 60, 30, .devices = 2, .lda = 203}, TP_ENGINE_KERNEL},
-        /* Requests on the link: runs of 100 bytes and of 8, and runs that only bytes can make. */
-        {{MATRIX, TP_MEMORY_PINNED, 25, 4000, .elem_size = 4, .ldda = 32}, TP_ENGINE_COPY},
-        {{MATRIX, TP_MEMORY_PINNED, 2, 4000, .elem_size = 4, .ldda = 32}, TP_ENGINE_KERNEL},
-        {{MATRIX, TP_MEMORY_PINNED, 31, 40000, .elem_size = 1, .ldda = 32}, TP_ENGINE_COPY},
+        /* Two blocks on each device, and three. */
+        {{ROW_CYCLIC, .m = 120, .n = 60, .nb = 30, .devices = 2, .lda = 203}, {false, false}},
+        {{ROW_CYCLIC, .m = 180, .n = 60, .nb = 30, .devices = 2, .lda = 203}, {true, true}},
+        /* Runs of 100 bytes and of 8, and runs that only single bytes can make. */
+        {{MATRIX, .m = 25, .n = 4000, .elem_size = 4, .ldda = 32}, {false, false}},
+        {{MATRIX, .m = 2, .n = 4000, .elem_size = 4, .ldda = 32}, {true, true}},
+        {{MATRIX, .m = 31, .n = 40000, .elem_size = 1, .ldda = 32}, {false, false}},
+        /* Runs that share the host's cache lines, with gaps between. */
+        {{ROW_CYCLIC, .m = 6, .n = 5000, .nb = 1, .devices = 2, .lda = 7}, {true, false}},
+        {{TRANSPOSE, .m = 2, .n = 9000, .lda = 5}, {true, false}},
+        {{TRANSPOSE, .m = 2, .n = 900, .lda = 5}, {true, true}},
     };
-    for (size_t c = 0; c < COUNT(cases); c++) {
-        struct problem p;
-        assert_ok(plan_shape(&p, cases[c].shape, true));
-        assert_int_equal(p.plan.tasks[0].engine, cases[c].engine);
-        tp_plan_release(&p.plan);
-    }
+    for (size_t c = 0; c < COUNT(cases); c++)
+        for (enum direction d = SET; d < DIRECTIONS; d++) {
+            struct problem p;
+            struct shape shape = cases[c].shape;
+            shape.memory = TP_MEMORY_PINNED;
+            assert_ok(plan_one_way(&p, shape, d, true));
+            const struct tp_task *crossing = &p.plan.tasks[d == SET ? 0 : p.plan.count - 1];
+            assert_int_equal(crossing->engine == TP_ENGINE_KERNEL, cases[c].by_kernel[d]);
+            tp_plan_release(&p.plan);
+        }
 }
 
 /* Each has 156 million tiles, and room is made for at most four times the plan's tasks. */
@@ -171,7 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
         cmocka_unit_test(fused_plans_follow_devices_not_tiles),
-        cmocka_unit_test(kernel_is_chosen_only_where_it_saves_enough),
+        cmocka_unit_test(kernel_crosses_the_link_only_where_it_saves_enough),
         cmocka_unit_test(huge_matrices_of_tiny_tiles_have_small_plans),
         cmocka_unit_test(small_regions_share_tasks),
         cmocka_unit_test(too_many_tasks_are_refused),

@@ -61,7 +61,7 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
 {
     struct tp_plain plains[TP_MAX_DEVICES];
     const int count = tp_plain_blocks_of(transfer, call->context->settings.devices, plains);
-    if (count == 0 || count > call->queue_count || !has_one_queue_per_device(call))
+    if (count < 1 || count > call->queue_count || !has_one_queue_per_device(call))
         return false;
     int64_t staged_bytes = 0;
     for (int b = 0; b < count; b++) {

@@ -1,5 +1,6 @@
 #include "src/stream/shortcut.h"
 
+#include "graphs/engine.h"
 #include "graphs/route.h"
 #include "graphs/tuning.h"
 #include "src/range.h"
