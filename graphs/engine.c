@@ -21,7 +21,7 @@ static bool suits_several_calls(const struct tp_move *move, const struct tp_grid
     if (move->width >= TP_BYTES_PER_COPY_RUN &&
         tp_move_bytes(move) / count >= TP_BYTES_PER_COPY_CALL)
         return true;
-    if (!(move->hints & TP_MOVE_OVER_LINK))
+    if (!(move->hints & TP_MOVE_OVER_LINK) || count > TP_MOST_COPY_CALLS)
         return false;
     return (count <= TP_FEW_COPY_CALLS && tp_move_runs(move) < TP_SPARSE_RUNS) ||
            (writes_crowded_runs(move, move->width, tp_move_pitch(move)) &&

@@ -32,6 +32,9 @@ constexpr int64_t TP_BYTES_PER_COPY_CALL = 4 * TP_MIB;
 /* So many calls with few runs take no longer than a kernel. */
 constexpr int TP_FEW_COPY_CALLS = 2;
 
+/* Short runs get no more than this many, since a stream blocks its caller at about a thousand. */
+constexpr int TP_MOST_COPY_CALLS = 128;
+
 /* About how many times as fast as the link a GPU moves bytes within its own memory. */
 constexpr int TP_LOCAL_SPEEDUP = 24;
 

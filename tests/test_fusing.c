@@ -66,6 +66,7 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         {{MATRIX, .m = 31, .n = 40000, .elem_size = 1, .ldda = 32}, {false, false}},
         /* Runs that share the host's cache lines, with gaps between. */
         {{ROW_CYCLIC, .m = 6, .n = 5000, .nb = 1, .devices = 2, .lda = 7}, {true, false}},
+        {{ROW_CYCLIC, .m = 4096, .n = 2048, .nb = 1, .devices = 2, .lda = 4097}, {true, true}},
         {{TRANSPOSE, .m = 2, .n = 9000, .lda = 5}, {true, false}},
         {{TRANSPOSE, .m = 2, .n = 900, .lda = 5}, {true, true}},
     };
