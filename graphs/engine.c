@@ -29,13 +29,13 @@ static bool suits_several_calls(const struct tp_move *move, const struct tp_grid
 }
 
 /* Its time on the link, counted in a copy engine's runs. A warp asks for at most a line at once,
- * which takes as long as a run and a half. */
+ * which takes as long as two runs. */
 static int64_t kernel_cost(const struct tp_move *move)
 {
     enum { WARP = 32 };
     const int64_t requests =
         tp_move_runs(move) * tp_move_pitch(move) / tp_min(WARP * tp_move_word(move), TP_LINK_LINE);
-    return requests + requests / 2;
+    return 2 * requests;
 }
 
 static bool suits_one_call(const struct tp_move *move)

@@ -93,6 +93,13 @@ static bool stacks(int64_t rows, int64_t row_stride, int64_t slice_stride)
            slice_stride <= INT32_MAX;
 }
 
+static bool has_many_thin_slices(const struct tp_move *move)
+{
+    const int64_t rows = move->dim[0].count;
+    return move->dim[1].count >= TP_THIN_SLICES && rows < TP_THIN_SLICE_RUNS &&
+           rows * move->width < TP_THIN_SLICE_BYTES;
+}
+
 struct tp_grid tp_move_copy_calls(const struct tp_move *move)
 {
     struct tp_grid grid = tp_move_grid(move);
@@ -105,7 +112,7 @@ struct tp_grid tp_move_copy_calls(const struct tp_move *move)
         return grid;
     }
     if (slice.count > 1 && stacks(row.count, row.src, slice.src) &&
-        stacks(row.count, row.dst, slice.dst)) {
+        stacks(row.count, row.dst, slice.dst) && !has_many_thin_slices(move)) {
         span[2] = span[3] = 1;
         return grid;
     }

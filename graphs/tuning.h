@@ -15,7 +15,8 @@ constexpr int64_t TP_SPARSE_RUN_BYTES = 1024;
 constexpr int TP_SPARSE_RUNS = 512;
 
 /* Runs close together cost it 2 ns. A kernel beats that only where it gets several into one
- * request on the link, and so saves the time of this many. */
+ * request on the link, and so saves the time of this many. Within a GPU it beats so many runs
+ * if they are shorter than this. */
 constexpr int64_t TP_DENSE_RUN_BYTES = 128;
 constexpr int TP_DENSE_RUNS = 2500;
 
@@ -34,6 +35,12 @@ constexpr int TP_FEW_COPY_CALLS = 2;
 
 /* Short runs get no more than this many, since a stream blocks its caller at about a thousand. */
 constexpr int TP_MOST_COPY_CALLS = 128;
+
+/* Each slice of a 3D copy takes at least 15 ns, as long as this many runs or bytes. So many thinner
+ * slices lose more time than a kernel takes to start. */
+constexpr int TP_THIN_SLICE_RUNS = 8;
+constexpr int64_t TP_THIN_SLICE_BYTES = 768;
+constexpr int TP_THIN_SLICES = 256;
 
 /* About how many times as fast as the link a GPU moves bytes within its own memory. */
 constexpr int TP_LOCAL_SPEEDUP = 24;

@@ -64,6 +64,9 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         {{MATRIX, .m = 25, .n = 4000, .elem_size = 4, .ldda = 32}, {false, false}},
         {{MATRIX, .m = 2, .n = 4000, .elem_size = 4, .ldda = 32}, {true, true}},
         {{MATRIX, .m = 31, .n = 40000, .elem_size = 1, .ldda = 32}, {false, false}},
+        /* A 3D copy could take both, but only the slices of the first are thick enough. */
+        {{ROW_CYCLIC, .m = 256, .n = 1000, .nb = 64, .devices = 2, .ldda = 192}, {false, false}},
+        {{ROW_CYCLIC, .m = 64, .n = 1000, .nb = 16, .devices = 2, .ldda = 48}, {true, true}},
         /* Runs that share the host's cache lines, with gaps between. */
         {{ROW_CYCLIC, .m = 6, .n = 5000, .nb = 1, .devices = 2, .lda = 7}, {true, false}},
         {{ROW_CYCLIC, .m = 4096, .n = 2048, .nb = 1, .devices = 2, .lda = 4097}, {true, true}},
