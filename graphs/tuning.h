@@ -20,7 +20,7 @@ constexpr int TP_SPARSE_RUNS = 512;
 constexpr int64_t TP_DENSE_RUN_BYTES = 128;
 constexpr int TP_DENSE_RUNS = 2500;
 
-/* A kernel takes 2.5 to 8 ns to write each of the runs that share a cache line of the host's, with
+/* A kernel is slower than a copy engine to write runs that share a cache line of the host's, with
  * gaps between. In a transpose it still spares a call, which pays for this many. */
 constexpr int64_t TP_CROWDED_PITCH_BYTES = 64;
 constexpr int TP_CROWDED_KERNEL_RUNS = 5000;
