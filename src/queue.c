@@ -3,6 +3,7 @@
 #include "src/context.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static pthread_mutex_t closed_lock = PTHREAD_MUTEX_INITIALIZER;
 static tp_queue *closed_queues;
@@ -163,6 +164,29 @@ tp_status tp_queue_check_waitable(const tp_queue *queue)
     return captured ? tp_fail(TP_ERROR_CAPTURE,
                               "cannot wait for a queue while its stream is being captured")
                     : TP_OK;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const uintptr_t a = (uintptr_t)*(tp_queue *const *)left;
+    const uintptr_t b = (uintptr_t)*(tp_queue *const *)right;
+    return (a > b) - (a < b);
+}
+
+/* In one order for all threads, so that they cannot deadlock. */
+void tp_queues_lock(tp_queue *const queues[], int count)
+{
+    tp_queue *sorted[TP_MAX_QUEUES];
+    memcpy((void *)sorted, (const void *)queues, (size_t)count * sizeof(tp_queue *));
+    qsort((void *)sorted, (size_t)count, sizeof(tp_queue *), by_address);
+    for (int q = 0; q < count; q++)
+        pthread_mutex_lock(&sorted[q]->issue_lock);
+}
+
+void tp_queues_unlock(tp_queue *const queues[], int count)
+{
+    for (int q = 0; q < count; q++)
+        pthread_mutex_unlock(&queues[q]->issue_lock);
 }
 
 bool tp_queues_are_live(tp_queue *const queues[], int count)

@@ -52,6 +52,10 @@ tp_status tp_queue_check(const tp_queue *queue);
 /* Fails with TP_ERROR_CAPTURE if waiting for the queue would spoil the caller's capture. */
 tp_status tp_queue_check_waitable(const tp_queue *queue);
 
+/* Takes their issue locks. No queue may be listed twice. */
+void tp_queues_lock(tp_queue *const queues[], int count);
+void tp_queues_unlock(tp_queue *const queues[], int count);
+
 /* Whether none of them is being captured. False if that cannot be told. */
 bool tp_queues_are_live(tp_queue *const queues[], int count);
 

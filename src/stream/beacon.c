@@ -31,11 +31,15 @@ void tp_beacons_destroy(struct tp_beacons *beacons, const struct tp_driver *driv
         driver->release(TP_MEMORY_PINNED, beacons->all);
 }
 
+bool tp_beacon_suits(const tp_queue *queue, int64_t bytes)
+{
+    return bytes > 0 && bytes <= MOST_BYTES && queue->context->beacons.all;
+}
+
 void tp_beacon_expect(tp_queue *queue, int64_t bytes)
 {
-    const bool is_short = bytes <= MOST_BYTES && queue->context->beacons.all;
-    atomic_store_explicit(&queue->short_transfer_ns, is_short ? tp_now_ns() : 0,
-                          memory_order_relaxed);
+    atomic_store_explicit(&queue->short_transfer_ns,
+                          tp_beacon_suits(queue, bytes) ? tp_now_ns() : 0, memory_order_relaxed);
 }
 
 bool tp_beacon_is_timely(const tp_queue *queue)

@@ -14,7 +14,10 @@ struct tp_beacons {
 void tp_beacons_prepare(struct tp_beacons *beacons, const struct tp_driver *driver, int gpu);
 void tp_beacons_destroy(struct tp_beacons *beacons, const struct tp_driver *driver);
 
-/* Notes that a transfer of `bytes` has just gone into the queue's stream. */
+/* Whether a beacon beats the ordinary wait for a transfer that has just gone into the queue. */
+bool tp_beacon_suits(const tp_queue *queue, int64_t bytes);
+
+/* Notes such a transfer, for a wait that may follow. */
 void tp_beacon_expect(tp_queue *queue, int64_t bytes);
 
 /* Whether a short transfer went in so lately that a beacon will beat the ordinary wait. */
@@ -26,7 +29,7 @@ struct tp_watch {
     uint32_t value;
 };
 
-/* A beacon must have been timely, and the stream must not be captured. */
+/* A beacon must suit or be timely, and the stream must not be captured. */
 struct tp_watch tp_beacon_place(tp_queue *queue);
 
 /* True if the beacon soon lights up. */

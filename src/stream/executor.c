@@ -12,18 +12,11 @@ enum { MOST_DIRECT_TASKS = 2, MOST_CACHED_TASKS = 4096 };
 
 struct execution {
     struct tp_job *job;
-    const struct tp_driver *driver;
     enum tp_return when;
-    bool will_wait;
-    bool were_idle; /* the queues were seen to have no work */
-    bool per_queue; /* no barrier comes before the tasks */
-    bool done;      /* every task was seen to finish */
+    enum tp_cpu_tasks cpu_tasks;
+    struct tp_ordering ordering;
+    bool done; /* every task was seen to finish */
 };
-
-static tp_status wait_for_hub(const struct execution *run)
-{
-    return run->driver->stream_finish(run->job->queues[0]->stream, nullptr);
-}
 
 static bool touches_pageable(const struct tp_plan *plan)
 {
@@ -35,7 +28,7 @@ static bool is_graph_executor(const struct tp_job *job)
     return job->context->settings.executor == TP_EXECUTOR_GRAPH;
 }
 
-static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **cached)
+static bool wants_graphs(const struct tp_job *job)
 {
     const struct tp_plan *plan = &job->plan;
     const bool has_several_tasks =
@@ -45,18 +38,14 @@ static tp_status find_graphs(struct tp_job *job, const struct tp_cached_plan **c
     /* Tables and tiles' events are not in the tasks, by which a graph is found again. */
     const bool can_cache = job->request.item_count == 1 && !plan->has_tables && !plan->has_tiles &&
                            !plan->lacks_staging;
-    *cached = nullptr;
-    if (tp_job_is_captured(job) || !can_cache || !(gains || is_graph_executor(job)))
-        return TP_OK;
-    return tp_graph_cache_find(&job->queues[0]->graphs, job, is_graph_executor(job), cached);
+    return !tp_job_is_captured(job) && can_cache && (gains || is_graph_executor(job));
 }
 
-static tp_status launch_graphs(const struct execution *run, const struct tp_cached_plan *cached)
+static tp_status launch_graphs(const struct tp_job *job, const struct tp_cached_plan *cached)
 {
-    struct tp_job *job = run->job;
     for (int w = 0; w < job->request.worker_count; w++)
         if (cached->graphs[w])
-            TP_TRY(run->driver->launch(job->queues[w]->stream, cached->graphs[w]));
+            TP_TRY(job->context->driver->launch(job->queues[w]->stream, cached->graphs[w]));
     job->context->graph_launches++;
     return TP_OK;
 }
@@ -71,79 +60,78 @@ static enum tp_cpu_tasks place_cpu_tasks(struct execution *run)
         return TP_CPU_IN_STREAM;
     const bool may_block = run->when != TP_RETURN_AT_ONCE || job->plan.lacks_staging;
     const bool is_brief = job->request.bytes <= TP_STAGE_AT_ONCE_BYTES && job->request.fuse;
-    run->were_idle = !may_block && is_brief && tp_queues_are_idle(job->queues, job->queue_count);
-    return may_block || run->were_idle ? TP_CPU_NOW : TP_CPU_IN_STREAM;
+    return may_block || (is_brief && tp_ordering_finds_idle(&run->ordering)) ? TP_CPU_NOW
+                                                                             : TP_CPU_IN_STREAM;
 }
 
-/* Earlier work may still be writing a source that the CPU or the driver is about to read. */
-static tp_status wait_for_sources(const struct execution *run)
+/* Earlier work may still be writing a source that the CPU or the driver is about to read. A
+ * download waits too if it has several pieces, so that the pool does not spin meanwhile. */
+static bool must_drain(const struct execution *run)
+{
+    const struct tp_plan *plan = &run->job->plan;
+    return (run->cpu_tasks == TP_CPU_NOW && (plan->cpu_reads || plan->pieces > 1)) ||
+           (run->cpu_tasks != TP_CPU_IN_GRAPH && plan->lacks_staging);
+}
+
+static tp_status drain_queues_and_gates(struct execution *run)
 {
     const struct tp_job *job = run->job;
-    if (run->were_idle)
-        return TP_OK;
-    TP_TRY(wait_for_hub(run));
+    TP_TRY(tp_ordering_drain(&run->ordering));
     for (int32_t t = 0; job->plan.has_tiles && t < job->plan.count; t++) {
         tp_event *gate = tp_job_gate(job, &job->plan.tasks[t]);
         if (gate)
-            TP_TRY(run->driver->event_finish(gate, nullptr));
+            TP_TRY(job->context->driver->event_finish(gate, nullptr));
     }
     return TP_OK;
 }
 
-static tp_status issue_tasks(struct execution *run, enum tp_cpu_tasks cpu_tasks)
+static tp_status launch_or_issue(struct execution *run)
 {
-    const struct tp_cached_plan *cached;
-    TP_TRY(find_graphs(run->job, &cached));
+    struct tp_job *job = run->job;
+    const struct tp_cached_plan *cached = nullptr;
+    if (wants_graphs(job))
+        TP_TRY(tp_graph_cache_find(&job->queues[0]->graphs, job, is_graph_executor(job), &cached));
     if (cached)
-        return launch_graphs(run, cached);
-
-    /* A download waits too if it has several pieces, so that the pool does not spin meanwhile. */
-    const struct tp_plan *plan = &run->job->plan;
-    if ((cpu_tasks == TP_CPU_NOW && (plan->cpu_reads || plan->pieces > 1)) ||
-        (cpu_tasks != TP_CPU_IN_GRAPH && plan->lacks_staging))
-        TP_TRY(wait_for_sources(run));
-    TP_TRY(tp_issue_plan(run->job, cpu_tasks));
-    run->done = cpu_tasks == TP_CPU_NOW && !plan->device_writes;
+        return launch_graphs(job, cached);
+    TP_TRY(tp_issue_plan(job, run->cpu_tasks));
+    run->done = run->cpu_tasks == TP_CPU_NOW && !job->plan.device_writes;
     return TP_OK;
 }
 
-/* A queue with no task is left to the barrier, unless the caller is about to wait for it anyway. */
-static bool can_start_per_queue(const struct tp_job *job, bool will_wait)
+/* With no lane or graph, nothing is touched but the queues' streams. */
+static tp_status issue_tasks(struct execution *run)
 {
-    return job->request.item_count == 1 && job->request.items->transfer.starts_per_queue &&
-           !job->stock && !touches_pageable(&job->plan) &&
-           (will_wait || __builtin_popcount(job->plan.workers) == job->queue_count);
+    const struct tp_job *job = run->job;
+    if (!wants_graphs(job) && !tp_issue_needs_lanes(&job->plan))
+        return launch_or_issue(run);
+    tp_queues_lock(job->queues, job->request.worker_count);
+    const tp_status status = launch_or_issue(run);
+    tp_queues_unlock(job->queues, job->request.worker_count);
+    return status;
 }
 
 /* Issues the plan after the work of all the queues, and before their later work. */
-static tp_status issue_between_barriers(struct execution *run, enum tp_cpu_tasks cpu_tasks)
+static tp_status issue_between_barriers(struct execution *run)
 {
     const struct tp_job *job = run->job;
     TP_TRY(tp_stock_await_rings(job->stock, job->queues[0]->stream));
-    if (!run->per_queue && !run->were_idle)
-        TP_TRY(tp_barrier(job->queues, job->queue_count, TP_ALL_QUEUES, job->plan.workers));
+    if (must_drain(run))
+        TP_TRY(drain_queues_and_gates(run));
+    TP_TRY(tp_ordering_begin(&run->ordering));
     if (job->plan.count > 0)
-        TP_TRY(issue_tasks(run, cpu_tasks));
-    if (run->done || run->will_wait)
+        TP_TRY(issue_tasks(run));
+    if (run->done || run->ordering.will_wait)
         return TP_OK;
-    TP_TRY(tp_barrier(job->queues, job->queue_count, job->plan.workers, TP_ALL_QUEUES));
+    TP_TRY(tp_ordering_end(&run->ordering, job->request.bytes));
     return tp_stock_pass_rings(job->stock, job->queues[0]->stream);
 }
 
-/* The queue that was given a task last, and so is likely to finish last. */
-static tp_queue *last_queue(const struct tp_job *job)
+static tp_status wait_for_tasks(struct execution *run, int64_t link_bytes)
 {
-    return job->queues[job->plan.count > 0 ? job->plan.tasks[job->plan.count - 1].worker : 0];
-}
-
-/* After a barrier, the workers have waited for the queues that have no tasks. */
-static tp_status wait_for_workers(struct execution *run)
-{
-    const struct tp_job *job = run->job;
-    const uint32_t idle = run->per_queue ? ~job->plan.workers : 0;
+    const struct tp_plan *plan = &run->job->plan;
+    const int last = plan->count > 0 ? plan->tasks[plan->count - 1].worker : 0;
     run->done = true;
-    return tp_finish_queues(job->queues, job->queue_count, last_queue(job), job->plan.workers,
-                            idle);
+    return tp_ordering_finish(&run->ordering, run->job->queues[last], link_bytes);
 }
 
 /* `status` is that of issuing them. */
@@ -157,38 +145,39 @@ static tp_status arm_tiles(struct tp_job *job, tp_status status)
     return status;
 }
 
-static tp_status execute(struct execution *run)
+static void choose_ordering(struct execution *run)
 {
     const struct tp_job *job = run->job;
-    const enum tp_cpu_tasks cpu_tasks = place_cpu_tasks(run);
+    run->ordering = (struct tp_ordering){
+        .queues = job->queues,
+        .count = job->queue_count,
+        .workers = job->plan.workers,
+        .per_queue = job->request.item_count == 1 &&
+                     job->request.items->transfer.starts_per_queue && !job->stock &&
+                     !touches_pageable(&job->plan),
+    };
+    run->cpu_tasks = place_cpu_tasks(run);
     const bool leaves_pageable_in_use =
-        cpu_tasks == TP_CPU_NOW ? job->plan.lacks_staging
-                                : cpu_tasks == TP_CPU_IN_STREAM && touches_pageable(&job->plan);
-    run->will_wait =
+        run->cpu_tasks == TP_CPU_NOW
+            ? job->plan.lacks_staging
+            : run->cpu_tasks == TP_CPU_IN_STREAM && touches_pageable(&job->plan);
+    run->ordering.will_wait =
         run->when == TP_RETURN_DONE || (run->when == TP_RETURN_HOST_FREE && leaves_pageable_in_use);
-    run->per_queue = can_start_per_queue(job, run->will_wait);
+}
 
-    /* With no barrier, lane or graph, nothing is touched but the queues' streams. */
-    const bool has_barrier = job->queue_count > 1 && !(run->will_wait && run->per_queue);
-    const bool locks = has_barrier || tp_issue_needs_lanes(&job->plan) || is_graph_executor(job) ||
-                       job->plan.pieces > __builtin_popcount(job->plan.workers);
-    if (locks)
-        tp_lock_queues(job->queues, job->queue_count);
-    tp_status status = issue_between_barriers(run, cpu_tasks);
-    if (locks)
-        tp_unlock_queues(job->queues, job->queue_count);
+static tp_status execute(struct execution *run)
+{
+    struct tp_job *job = run->job;
+    choose_ordering(run);
+    tp_status status = issue_between_barriers(run);
     if (job->plan.has_tiles)
-        status = arm_tiles(run->job, status);
-
-    /* After a barrier it is too late for a beacon. */
-    if (status == TP_OK && !run->done && job->plan.count > 0 &&
-        (run->will_wait || job->queue_count == 1))
-        tp_beacon_expect(last_queue(job), job->request.bytes);
+        status = arm_tiles(job, status);
     if (status == TP_OK)
-        return run->will_wait && !run->done ? wait_for_workers(run) : TP_OK;
+        return run->ordering.will_wait && !run->done ? wait_for_tasks(run, job->request.bytes)
+                                                     : TP_OK;
     /* The caller gets no handle, so its buffers must be free on return. */
     if (!tp_job_is_captured(job))
-        wait_for_workers(run);
+        wait_for_tasks(run, 0);
     return status;
 }
 
@@ -260,7 +249,7 @@ tp_status tp_stream_execute(struct tp_job *job, enum tp_return when, tp_handle *
     TP_TRY(tp_queues_follow(job->queues, job->queue_count));
 
     wake_pool_early(job, when);
-    struct execution run = {.job = job, .driver = job->context->driver, .when = when};
+    struct execution run = {.job = job, .when = when};
     tp_status status = plan_job(job, when);
     if (status == TP_OK)
         status = tp_job_await_loans(job);

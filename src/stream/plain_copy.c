@@ -4,8 +4,6 @@
 #include "src/stream/barrier.h"
 #include "src/stream/shortcut.h"
 
-enum { HUB = 1 }; /* the set of the first queue alone */
-
 /* What one queue moves. */
 struct block {
     tp_queue *queue;
@@ -16,13 +14,10 @@ struct block {
 /* Queue b moves block b. Those past the last block have only to be kept in order. */
 struct call {
     tp_context *context;
-    tp_queue *const *queues;
-    int queue_count, block_count;
     enum tp_return when;
-    bool will_wait;
-    bool per_queue; /* a block need follow only its own queue's work */
-    bool were_idle; /* the queues were seen to have no work */
-    int issued;     /* blocks */
+    struct tp_ordering ordering;
+    struct tp_place far; /* of the latest block */
+    int block_count, issued;
     struct block blocks[TP_MAX_DEVICES];
 };
 
@@ -31,37 +26,40 @@ static int device_of(const struct tp_plain *plain)
     return plain->side[plain->side[TP_DST].owner == TP_HOST ? TP_SRC : TP_DST].owner;
 }
 
+static bool must_wait_for(const struct call *call, const struct tp_shortcut *shortcut)
+{
+    return (shortcut->staging != TP_NOT_STAGED && shortcut->far_side == TP_DST) ||
+           (shortcut->staging == TP_STAGED_BY_DRIVER && call->context->driver->is_host);
+}
+
 static bool add_block(struct call *call, const struct tp_plain *plain)
 {
+    struct tp_ordering *ordering = &call->ordering;
     struct block *block = &call->blocks[call->block_count];
-    block->queue = call->queues[call->block_count++];
+    block->queue = ordering->queues[call->block_count];
     block->slot.count = 0;
-    return (call->queue_count == 1 || device_of(plain) == block->queue->device) &&
-           tp_shortcut_find(plain, call->context, block->queue->stream.gpu, &block->shortcut);
+    ordering->workers |= 1U << call->block_count++;
+    if ((ordering->count > 1 && device_of(plain) != block->queue->device) ||
+        !tp_shortcut_find(plain, call->context, block->queue->stream.gpu, &call->far,
+                          &block->shortcut))
+        return false;
+    ordering->will_wait |= must_wait_for(call, &block->shortcut);
+    return true;
 }
 
-static bool repeats_a_queue(const struct call *call)
-{
-    for (int q = 1; q < call->queue_count; q++)
-        for (int before = 0; before < q; before++)
-            if (call->queues[before] == call->queues[q])
-                return true;
-    return false;
-}
-
-static bool has_one_queue_per_device(const struct call *call)
+static bool has_one_queue_per_device(const struct tp_ordering *ordering)
 {
     uint32_t devices = 0;
-    for (int q = 0; q < call->queue_count; q++)
-        devices |= 1U << call->queues[q]->device;
-    return __builtin_popcount(devices) == call->queue_count;
+    for (int q = 0; q < ordering->count; q++)
+        devices |= 1U << ordering->queues[q]->device;
+    return __builtin_popcount(devices) == ordering->count;
 }
 
 static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
 {
     struct tp_plain plains[TP_MAX_DEVICES];
     const int count = tp_plain_blocks_of(transfer, call->context->settings.devices, plains);
-    if (count < 1 || count > call->queue_count || !has_one_queue_per_device(call))
+    if (count < 1 || count > call->ordering.count || !has_one_queue_per_device(&call->ordering))
         return false;
     int64_t staged_bytes = 0;
     for (int b = 0; b < count; b++) {
@@ -71,19 +69,19 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
         if (!add_block(call, &plains[b]) ||
             !(shortcut->by_kernel ||
               tp_plain_is_on_gpu(&plains[b], tp_other_side(shortcut->far_side), call->context,
-                                 call->queues[b]->stream.gpu)))
+                                 call->blocks[b].queue->stream.gpu)))
             return false;
         if (shortcut->staging != TP_NOT_STAGED)
             staged_bytes += tp_move_bytes(&shortcut->device_move);
     }
-    return count == 1 || staged_bytes < TP_WAKE_BYTES;
+    return staged_bytes < TP_WAKE_BYTES;
 }
 
 static bool find_blocks(struct call *call, const tp_transfer *transfer)
 {
     struct tp_plain plain;
     if (tp_plain_of(transfer, call->context->settings.devices, &plain))
-        return !repeats_a_queue(call) && add_block(call, &plain);
+        return add_block(call, &plain);
     return find_dealt_blocks(call, transfer);
 }
 
@@ -100,34 +98,10 @@ static bool needs_idle_queues(const struct call *call, const struct tp_shortcut 
             (shortcut->far_side == TP_SRC && !leaves_order_to_driver));
 }
 
-static bool must_wait_for(const struct call *call, const struct tp_shortcut *shortcut)
+static bool see_queues_idle(struct call *call)
 {
-    return (shortcut->staging != TP_NOT_STAGED && shortcut->far_side == TP_DST) ||
-           (shortcut->staging == TP_STAGED_BY_DRIVER && call->context->driver->is_host);
-}
-
-static uint32_t busy_queues(const struct call *call)
-{
-    return (1U << call->block_count) - 1;
-}
-
-static bool order_queues(const struct call *call, uint32_t earlier, uint32_t later)
-{
-    if (call->queue_count == 1 || (earlier | later) == HUB)
-        return true;
-    tp_lock_queues(call->queues, call->queue_count);
-    const tp_status status = tp_barrier(call->queues, call->queue_count, earlier, later);
-    tp_unlock_queues(call->queues, call->queue_count);
-    return status == TP_OK;
-}
-
-/* One wait for the hub costs less than one for each queue. */
-static bool see_queues_idle(const struct call *call)
-{
-    if (call->when == TP_RETURN_AT_ONCE)
-        return tp_queues_are_idle(call->queues, call->queue_count);
-    return order_queues(call, call->per_queue ? busy_queues(call) : TP_ALL_QUEUES, 0) &&
-           call->context->driver->stream_finish(call->queues[0]->stream, nullptr) == TP_OK;
+    return call->when == TP_RETURN_AT_ONCE ? tp_ordering_finds_idle(&call->ordering)
+                                           : tp_ordering_drain(&call->ordering) == TP_OK;
 }
 
 /* Writing around the cache is slow on lines that have been in it, so that has its own half of the
@@ -151,18 +125,11 @@ static bool borrow_slot(struct block *block)
 
 static bool prepare(struct call *call)
 {
-    for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++) {
-        call->will_wait |= must_wait_for(call, &block->shortcut);
-        if (!call->were_idle && needs_idle_queues(call, &block->shortcut)) {
-            if (!see_queues_idle(call))
-                return false;
-            call->were_idle = true;
-        }
-        if (block->shortcut.staging == TP_STAGED_BY_CALLER && !borrow_slot(block))
+    for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++)
+        if ((needs_idle_queues(call, &block->shortcut) && !see_queues_idle(call)) ||
+            (block->shortcut.staging == TP_STAGED_BY_CALLER && !borrow_slot(block)))
             return false;
-    }
-    return call->were_idle || call->per_queue ||
-           order_queues(call, TP_ALL_QUEUES, busy_queues(call));
+    return tp_ordering_begin(&call->ordering) == TP_OK;
 }
 
 static void stage(const struct block *block, enum tp_side side)
@@ -177,27 +144,20 @@ static const struct block *last_block(const struct call *call)
     return &call->blocks[call->block_count - 1];
 }
 
-static tp_status wait_for_queues(const struct call *call)
-{
-    const uint32_t unordered = call->per_queue ? ~busy_queues(call) : 0;
-    return tp_finish_queues(call->queues, call->queue_count, last_block(call)->queue,
-                            busy_queues(call), unordered);
-}
-
-/* A beacon would come too late after the driver's download, and after a barrier. */
-static void expect_end(const struct call *call)
+/* The bytes that would take as long on the link as the blocks have yet to. */
+static int64_t link_bytes(const struct call *call)
 {
     const struct block *last = last_block(call);
-    if ((last->shortcut.staging == TP_STAGED_BY_DRIVER && last->shortcut.far_side == TP_DST) ||
-        (!call->will_wait && call->queue_count > 1))
-        return;
-    int64_t link_bytes = 0;
+    if (last->shortcut.staging == TP_STAGED_BY_DRIVER && last->shortcut.far_side == TP_DST)
+        return 0;
+    int64_t bytes = 0;
     for (const struct block *block = call->blocks; block <= last; block++) {
         const struct tp_move *move = &block->shortcut.device_move;
-        link_bytes +=
-            tp_move_bytes(move) / (move->hints & TP_MOVE_OVER_LINK ? 1 : TP_LOCAL_SPEEDUP);
+        bytes += move->hints & TP_MOVE_OVER_LINK
+                     ? tp_move_bytes(move)
+                     : tp_ceil_div(tp_move_bytes(move), TP_LOCAL_SPEEDUP);
     }
-    tp_beacon_expect(last->queue, link_bytes);
+    return bytes;
 }
 
 static bool issue(struct call *call)
@@ -211,16 +171,15 @@ static bool issue(struct call *call)
             return false;
         tasks += shortcut->staging == TP_STAGED_BY_CALLER ? 2 : 1;
     }
-    if (!call->will_wait && !order_queues(call, busy_queues(call), TP_ALL_QUEUES))
+    if (!call->ordering.will_wait && tp_ordering_end(&call->ordering, link_bytes(call)) != TP_OK)
         return false;
     call->context->planned_tasks += tasks;
-    expect_end(call);
     return true;
 }
 
 static tp_status finish(const struct call *call)
 {
-    TP_TRY(wait_for_queues(call));
+    TP_TRY(tp_ordering_finish(&call->ordering, last_block(call)->queue, link_bytes(call)));
     for (int b = 0; b < call->block_count; b++)
         stage(&call->blocks[b], TP_DST);
     return TP_OK;
@@ -229,18 +188,19 @@ static tp_status finish(const struct call *call)
 /* After a failure to start, the long way finds the cause. */
 static bool run(struct call *call, tp_handle *handle, tp_status *status)
 {
+    const struct tp_ordering *ordering = &call->ordering;
     const bool has_started = prepare(call) && issue(call);
-    if (has_started && call->will_wait)
+    if (has_started && ordering->will_wait)
         *status = finish(call);
     else if (!has_started && call->issued > 0)
-        wait_for_queues(call);
-    const bool is_in_flight = has_started && !call->will_wait;
+        tp_ordering_finish(ordering, last_block(call)->queue, 0);
+    const bool is_in_flight = has_started && !ordering->will_wait;
     for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++)
         if (block->slot.count > 0)
             tp_loan_return(&block->slot, is_in_flight ? block->queue : nullptr);
 
     if (is_in_flight)
-        tp_stream_hand_out(call->queues, call->queue_count, call->when, handle);
+        tp_stream_hand_out(ordering->queues, ordering->count, call->when, handle);
     else if (has_started && handle)
         *handle = (tp_handle){};
     return has_started;
@@ -252,17 +212,14 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     /* Clearing the blocks would show in a small copy. */
     struct call call;
     call.context = queues[0]->context;
-    call.queues = queues;
-    call.queue_count = count;
-    call.block_count = call.issued = 0;
     call.when = when;
-    call.will_wait = when == TP_RETURN_DONE;
-    call.were_idle = false;
+    call.ordering = (struct tp_ordering){queues, count, .will_wait = when == TP_RETURN_DONE};
+    call.far = (struct tp_place){};
+    call.block_count = call.issued = 0;
     if (!tp_shortcuts_are_allowed(&call.context->settings, when) || !find_blocks(&call, transfer) ||
         !tp_queues_are_live(queues, count))
         return false;
-    /* A queue with no block is left to the barrier, unless it is about to be waited for. */
-    call.per_queue = transfer->starts_per_queue && (call.will_wait || call.block_count == count);
+    call.ordering.per_queue = transfer->starts_per_queue;
     *status = tp_queues_follow(queues, count);
     return *status != TP_OK || run(&call, handle, status);
 }

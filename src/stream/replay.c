@@ -185,11 +185,7 @@ static tp_status launch_graphs(const struct tp_replay *replay, const struct tp_j
     /* The threads wake while the graph is on its way to its first host node. */
     if (replay->needs_pool)
         tp_pool_wake(&job->context->pool);
-    tp_lock_queues(job->queues, job->queue_count);
-    const tp_status status = launch_stages(replay, job);
-    tp_unlock_queues(job->queues, job->queue_count);
-    TP_TRY(status);
-
+    TP_TRY(launch_stages(replay, job));
     job->context->graph_launches++;
     tp_stream_hand_out(job->queues, job->queue_count, TP_RETURN_AT_ONCE, handle);
     return TP_OK;

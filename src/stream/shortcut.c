@@ -12,6 +12,12 @@ static bool locate(const struct tp_plain *plain, enum tp_side side, const tp_con
                                    tp_plain_span(plain, side), place) == TP_OK;
 }
 
+static bool lies_in(const struct tp_plain *plain, enum tp_side side, const struct tp_place *place)
+{
+    const uintptr_t start = plain->side[side].address;
+    return start >= place->start && start + tp_plain_span(plain, side) <= place->end;
+}
+
 static bool is_local(const struct tp_place *place, int gpu)
 {
     return place->memory == TP_MEMORY_DEVICE && place->gpu == gpu;
@@ -112,17 +118,18 @@ static void presume_one_copy(const struct tp_plain *plain, struct tp_shortcut *s
 }
 
 bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
-                      struct tp_shortcut *shortcut)
+                      struct tp_place *far, struct tp_shortcut *shortcut)
 {
     presume_one_copy(plain, shortcut);
-    struct tp_place far, near;
-    if (!locate(plain, shortcut->far_side, context, &far) ||
-        (far.memory == TP_MEMORY_PAGEABLE && !choose_staging(plain, &far, context, shortcut)))
+    const enum tp_side side = shortcut->far_side;
+    if (!(lies_in(plain, side, far) || locate(plain, side, context, far)) ||
+        (far->memory == TP_MEMORY_PAGEABLE && !choose_staging(plain, far, context, shortcut)))
         return false;
-    const enum tp_side near_side = tp_other_side(shortcut->far_side);
+    struct tp_place near;
+    const enum tp_side near_side = tp_other_side(side);
     shortcut->by_kernel = !is_one_copy(&shortcut->device_move, context);
     if (shortcut->by_kernel)
-        return kernel_is_quicker(plain, shortcut, &far, gpu) &&
+        return kernel_is_quicker(plain, shortcut, far, gpu) &&
                tp_plain_is_on_gpu(plain, near_side, context, gpu);
     /* CUDA checks the near side of a copy, and copies exactly whatever it really is. */
     return !context->driver->is_host || locate(plain, near_side, context, &near);
@@ -136,10 +143,9 @@ bool tp_shortcut_find_copy(const struct tp_plain *plain, const tp_context *conte
     if (!is_one_copy(move, context))
         return false;
     /* The driver copies any memory, so a stale guess loses only the gain of a small copy. */
-    const uintptr_t far = plain->side[shortcut->far_side].address;
-    const bool is_likely_pinned = far >= latest->start && far < latest->end;
     if (solver_prefers_driver(move, &context->settings) ||
-        (is_likely_pinned && threads_would_disturb(move, &context->settings)))
+        (lies_in(plain, shortcut->far_side, latest) &&
+         threads_would_disturb(move, &context->settings)))
         return true;
     return locate(plain, shortcut->far_side, context, latest) &&
            latest->memory != TP_MEMORY_PAGEABLE;

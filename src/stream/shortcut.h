@@ -27,9 +27,9 @@ static inline bool tp_shortcuts_are_allowed(const struct tp_settings *settings, 
 }
 
 /* For a stream on `gpu`. False if the transfer is better planned, or if its memory is not what it
- * claims to be. */
+ * claims to be. `far`, at first zeros, keeps the far side's memory for the call's next block. */
 bool tp_shortcut_find(const struct tp_plain *plain, const tp_context *context, int gpu,
-                      struct tp_shortcut *shortcut);
+                      struct tp_place *far, struct tp_shortcut *shortcut);
 
 /* The same on a GPU, but true only if the driver's copy does all, with nothing before or after it.
  * `latest`, at first zeros, keeps the memory that was located last, to spare the next lookup. */
