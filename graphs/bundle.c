@@ -135,9 +135,8 @@ static int32_t count_fitting(const struct tp_bundler *bundler, int32_t first,
 static void place(struct tp_member *member, const struct tp_route *route, const uintptr_t slots[],
                   struct tp_move moves[], int32_t stride)
 {
-    const struct tp_view view[TP_SIDES] = {
-        tp_region_view(&member->region, member->transfer, TP_SRC),
-        tp_region_view(&member->region, member->transfer, TP_DST)};
+    struct tp_view view[TP_SIDES];
+    tp_region_views(&member->region, member->transfer, view);
     for (int h = 0; h < route->hops; h++) {
         const struct tp_passage passage =
             tp_route_passage(route, h, member->transfer, &member->region, view, slots);

@@ -142,16 +142,6 @@ uint32_t tp_side_owners(const tp_transfer *transfer, enum tp_side side)
     return owners;
 }
 
-int tp_part_at(const tp_transfer *transfer, enum tp_side side, const int64_t index[TP_AXES])
-{
-    int part = 0;
-    for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
-        const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
-        part += tp_cycle_part(ruler.cycle, ruler.used.first + index[axis]) * ruler.weight;
-    }
-    return part;
-}
-
 /* One of a layout's own axes, and a place along it. */
 struct along {
     int64_t local, tile_size, whole;
@@ -191,6 +181,7 @@ void tp_spot_in_part(struct tp_spot *spot, const tp_transfer *transfer, enum tp_
     if (layout->storage != TP_STRIDED)
         step_through_tiles(layout, layout->ld[part], inner, outer);
 
+    spot->part = part;
     /* A plan that is only printed may have no table. */
     spot->pointer = layout->storage == TP_TILE_TABLE && layout->table
                         ? &layout->table[rows.tile + cols.tile * layout->table_rows]
@@ -209,10 +200,12 @@ void tp_spot_at(struct tp_spot *spot, const tp_transfer *transfer, enum tp_side 
 {
     const bool is_table = tp_side_layout(transfer, side)->storage == TP_TILE_TABLE;
     int64_t local[TP_AXES];
+    int part = 0;
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
         const struct tp_ruler ruler = tp_ruler_of(transfer, side, axis);
         const int64_t global = ruler.used.first + index[axis];
         local[axis] = is_table ? global : tp_cycle_local(ruler.cycle, global);
+        part += tp_cycle_part(ruler.cycle, global) * ruler.weight;
     }
-    tp_spot_in_part(spot, transfer, side, tp_part_at(transfer, side, index), local);
+    tp_spot_in_part(spot, transfer, side, part, local);
 }

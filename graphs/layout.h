@@ -149,11 +149,9 @@ bool tp_part_is_used(const tp_transfer *transfer, enum tp_side side, int part);
 constexpr uint32_t TP_HOST_BIT = UINT32_C(1) << TP_MAX_DEVICES;
 uint32_t tp_side_owners(const tp_transfer *transfer, enum tp_side side);
 
-/* The part that holds an element. */
-int tp_part_at(const tp_transfer *transfer, enum tp_side side, const int64_t index[TP_AXES]);
-
 /* Where an element lies, and the strides in bytes from there. */
 struct tp_spot {
+    int part;
     uintptr_t address;
     int64_t step[TP_AXES];      /* to the next index, short of an edge */
     int64_t tile_step[TP_AXES]; /* to the next of its part's contiguous tiles */

@@ -67,12 +67,11 @@ static const tp_transfer *transfer_of(const struct builder *builder, struct wind
 
 /* `entries` is for a scattered piece, and NULL otherwise. */
 static tp_status add_chain(struct builder *builder, const struct flow *flow,
-                           const struct tp_region *piece, struct tp_move entries[])
+                           const struct tp_region *piece, const struct tp_view view[TP_SIDES],
+                           struct tp_move entries[])
 {
     const struct tp_route *route = &flow->route;
     const tp_transfer *transfer = transfer_of(builder, flow->window);
-    const struct tp_view view[TP_SIDES] = {tp_region_view(piece, transfer, TP_SRC),
-                                           tp_region_view(piece, transfer, TP_DST)};
     struct tp_chain chain;
     TP_TRY(tp_route_add_chain(route, builder->plan, &chain));
     for (int h = 0; h < route->hops; h++) {
@@ -92,24 +91,27 @@ static tp_status add_chain(struct builder *builder, const struct flow *flow,
 }
 
 static tp_status add_piece(struct builder *builder, const struct flow *flow,
-                           const struct tp_region *piece)
+                           const struct tp_region *piece, const struct tp_view view[TP_SIDES])
 {
     const tp_transfer *transfer = transfer_of(builder, flow->window);
     if (tp_triangle_position(transfer->triangle, piece) == TP_OUTSIDE)
         return TP_OK;
     if (!tp_region_is_scattered(piece, transfer))
-        return add_chain(builder, flow, piece, nullptr);
+        return add_chain(builder, flow, piece, view, nullptr);
 
     const struct tp_lender *lender = &builder->request->lender;
     const int64_t shards = tp_region_shards(piece, transfer);
     struct tp_move *entries =
         shards <= TP_MOST_ENTRIES ? lender->table(lender->self, shards) : nullptr;
     if (entries)
-        return add_chain(builder, flow, piece, entries);
+        return add_chain(builder, flow, piece, view, entries);
     for (int64_t s = 0; s < shards; s++) {
         struct tp_region shard;
-        if (tp_region_shard(piece, transfer, s, &shard))
-            TP_TRY(add_chain(builder, flow, &shard, nullptr));
+        struct tp_view shard_view[TP_SIDES];
+        if (!tp_region_shard(piece, transfer, s, &shard))
+            continue;
+        tp_region_views(&shard, transfer, shard_view);
+        TP_TRY(add_chain(builder, flow, &shard, shard_view, nullptr));
     }
     return TP_OK;
 }
@@ -126,7 +128,9 @@ static tp_status drain_flows(struct builder *builder)
             const tp_transfer *transfer = transfer_of(builder, flow->window);
             const struct tp_region piece = tp_region_piece(
                 &flow->region, transfer, flow->route.far_side, &flow->grid, flow->added++);
-            TP_TRY(add_piece(builder, flow, &piece));
+            struct tp_view view[TP_SIDES];
+            tp_region_views(&piece, transfer, view);
+            TP_TRY(add_piece(builder, flow, &piece, view));
             more = true;
         }
     }
@@ -158,7 +162,7 @@ static tp_status add_flow(struct builder *builder, struct flow *flow,
                       tp_saturating_mul(region->run[TP_ROWS].length * region->run[TP_COLS].length,
                                         TP_MOST_ENTRIES));
     if (elements <= most)
-        return add_piece(builder, flow, region);
+        return add_piece(builder, flow, region, flow->route.view);
 
     flow->region = *region;
     flow->grid = tp_region_grid(region, transfer, flow->route.far_side, most);

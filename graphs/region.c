@@ -31,12 +31,6 @@ bool tp_region_shard(const struct tp_region *region, const tp_transfer *transfer
     return tp_triangle_position(transfer->triangle, shard) != TP_OUTSIDE;
 }
 
-int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side)
-{
-    const int64_t corner[TP_AXES] = {region->run[TP_ROWS].start, region->run[TP_COLS].start};
-    return tp_part_at(transfer, side, corner);
-}
-
 static int64_t count_of(const struct tp_region *region, int dim)
 {
     return dim % 2 ? region->run[dim / 2].count : region->run[dim / 2].length;
@@ -78,7 +72,8 @@ struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer 
     const int64_t corner[TP_AXES] = {region->run[TP_ROWS].start, region->run[TP_COLS].start};
     struct tp_spot spot;
     tp_spot_at(&spot, transfer, side, corner);
-    struct tp_view view = {.address = spot.address, .size = tp_side_size(transfer, side)};
+    struct tp_view view = {
+        .address = spot.address, .size = tp_side_size(transfer, side), .part = spot.part};
     for (enum tp_axis axis = TP_ROWS; axis < TP_AXES; axis++) {
         view.stride[tp_within(axis)] = spot.step[axis];
         if (region->run[axis].count == 1)

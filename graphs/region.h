@@ -26,6 +26,7 @@ struct tp_view {
     uintptr_t address;
     int64_t size; /* of an element */
     int64_t stride[TP_MOVE_DIMS];
+    int part; /* of the layout, unless they are packed */
 };
 
 static inline int64_t tp_region_elements(const struct tp_region *region)
@@ -57,10 +58,15 @@ static inline bool tp_region_is_scattered(const struct tp_region *region,
 bool tp_region_shard(const struct tp_region *region, const tp_transfer *transfer, int64_t index,
                      struct tp_region *shard);
 
-int tp_region_part(const struct tp_region *region, const tp_transfer *transfer, enum tp_side side);
-
 struct tp_view tp_region_view(const struct tp_region *region, const tp_transfer *transfer,
                               enum tp_side side);
+
+static inline void tp_region_views(const struct tp_region *region, const tp_transfer *transfer,
+                                   struct tp_view view[TP_SIDES])
+{
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+        view[side] = tp_region_view(region, transfer, side);
+}
 
 /* The region packed without gaps at `address`, in the order in which `side` holds it. */
 struct tp_view tp_region_packed_view(const struct tp_region *region, const tp_transfer *transfer,

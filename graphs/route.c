@@ -48,10 +48,10 @@ static bool kernels_reach(enum tp_reach reach)
 }
 
 static int worker_for(const struct tp_plan_request *request, const tp_transfer *transfer,
-                      const int part[TP_SIDES])
+                      const struct tp_view view[TP_SIDES])
 {
     for (int side = TP_DST; side >= TP_SRC; side--) {
-        const int owner = tp_side_layout(transfer, (enum tp_side)side)->owner[part[side]];
+        const int owner = tp_side_layout(transfer, (enum tp_side)side)->owner[view[side].part];
         for (int w = 0; w < request->worker_count; w++)
             if (request->workers[w].device == owner)
                 return w;
@@ -229,17 +229,15 @@ void tp_route_locate(struct tp_route *route, const struct tp_region *region,
                      const struct tp_item *item, const struct tp_plan_request *request)
 {
     const tp_transfer *transfer = &item->transfer;
-    const int part[TP_SIDES] = {tp_region_part(region, transfer, TP_SRC),
-                                tp_region_part(region, transfer, TP_DST)};
+    struct tp_view *view = route->view;
+    tp_region_views(region, transfer, view);
     route->item_bytes = tp_item_bytes(item);
-    route->worker = worker_for(request, transfer, part);
-    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
-        route->view[side] = tp_region_view(region, transfer, side);
-        route->reach[side] = reach_of(&item->place[side][part[side]],
+    route->worker = worker_for(request, transfer, view);
+    for (enum tp_side side = TP_SRC; side < TP_SIDES; side++)
+        route->reach[side] = reach_of(&item->place[side][view[side].part],
                                       request->workers[route->worker].gpu, transfer->triangle);
-    }
     route->far_side = tp_far_side(route->reach);
-    route->straddles = item->place[route->far_side][part[route->far_side]].straddles;
+    route->straddles = item->place[route->far_side][view[route->far_side].part].straddles;
 }
 
 static struct router start_route(struct tp_route *route, const struct tp_region *region,

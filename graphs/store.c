@@ -30,12 +30,12 @@ int64_t tp_store_count(const tp_transfer *transfer, enum tp_side side)
 }
 
 /* `count` steps are taken along each axis. */
-static struct tp_store store_from(const struct tp_spot *corner, int part, enum tp_axis inner,
+static struct tp_store store_from(const struct tp_spot *corner, enum tp_axis inner,
                                   const int64_t step[TP_AXES], const int64_t count[TP_AXES])
 {
     const enum tp_axis outer = tp_other_axis(inner);
     return (struct tp_store){
-        part, corner->pointer,
+        corner->part, corner->pointer,
         tp_footprint_of(corner->address, count[inner] * step[inner], count[outer], step[outer])};
 }
 
@@ -55,7 +55,7 @@ static struct tp_store part_store(const tp_transfer *transfer, enum tp_side side
     }
     struct tp_spot corner;
     tp_spot_in_part(&corner, transfer, side, part, first);
-    return store_from(&corner, part, tp_inner_axis(transfer, side),
+    return store_from(&corner, tp_inner_axis(transfer, side),
                       is_tiled ? corner.tile_step : corner.step, count);
 }
 
@@ -74,12 +74,11 @@ static struct tp_store tile_store(const tp_transfer *transfer, enum tp_side side
         count[axis] = tp_min(ruler.tile, ruler.used.end - edge) - before;
         region.run[axis] = (struct tp_run){.start = first[axis], .length = count[axis], .count = 1};
     }
-    const int part = tp_part_at(transfer, side, first);
-    if (tp_triangle_position(transfer->triangle, &region) == TP_OUTSIDE)
-        return (struct tp_store){.part = part};
     struct tp_spot corner;
     tp_spot_at(&corner, transfer, side, first);
-    return store_from(&corner, part, tp_inner_axis(transfer, side), corner.step, count);
+    if (tp_triangle_position(transfer->triangle, &region) == TP_OUTSIDE)
+        return (struct tp_store){.part = corner.part};
+    return store_from(&corner, tp_inner_axis(transfer, side), corner.step, count);
 }
 
 struct tp_store tp_store_of(const tp_transfer *transfer, enum tp_side side, int64_t index)

@@ -39,8 +39,10 @@ function(tilepipe_configure target)
 endfunction()
 
 # A small copy passes through a dozen functions in as many files, and the calls show in its time.
+# Exported ones are bound within the library anyway, so they may be inlined too.
 function(tilepipe_optimize_across_files target)
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 endfunction()
 
 function(tilepipe_add_shared_library target alias exports)
