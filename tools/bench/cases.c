@@ -361,9 +361,31 @@ struct bench_case case_draw_layouts(uint64_t *state, int devices, int64_t most_b
     return (struct bench_case){LAYOUT, .pairing = pairing_draw(state, bytes, 32, devices)};
 }
 
+/* The most bytes that a matrix spans, gaps included, if those are wide. */
+constexpr int64_t MOST_SPAN = 32 * MIB;
+
+/* That of a slice of some much taller matrix, or else the least. */
+static int64_t draw_tall_ld(uint64_t *state, const struct shape *shape, int64_t rows)
+{
+    const int64_t times = random_scale(state, 1, MOST_SPAN / shape_bytes(shape));
+    return random_one_in(state, 2) ? rows : rows * times + random_between(state, 0, 1);
+}
+
+/* Gives it any proportions, and often only a few blocks. */
+static void distort(uint64_t *state, struct shape *shape)
+{
+    const int64_t elements = shape->m * shape->n;
+    shape->m = random_scale(state, 1, elements);
+    shape->n = elements / shape->m;
+    const int64_t cut = shape->routine == ROW_CYCLIC ? shape->m : shape->n;
+    const int64_t blocks = random_scale(state, 1, random_one_in(state, 2) ? 12 : 200);
+    shape->nb = cut / blocks + random_between(state, 1, 3);
+    shape->lda = draw_tall_ld(state, shape, shape->m);
+    shape->ldda = draw_tall_ld(state, shape, shape_part_rows(shape, 0));
+}
+
 struct bench_case case_draw(uint64_t *state, int devices, int64_t most_bytes)
 {
-    enum { MOST_SPAN = 32 * MIB }; /* of a vector with gaps */
     const enum routine routine = (enum routine)random_between(state, MATRIX, ROUTINES - 1);
     const tp_memory memory = random_between(state, 0, 1) ? PINNED : PAGEABLE;
     struct shape shape =
@@ -374,6 +396,8 @@ struct bench_case case_draw(uint64_t *state, int devices, int64_t most_bytes)
         const bool has_gaps = is_small && !random_one_in(state, 3);
         shape.lda = has_gaps ? random_scale(state, 1, MOST_SPAN / shape_bytes(&shape)) : 1;
         shape.ldda = has_gaps ? shape.ldda : 1;
+    } else if (is_small && random_one_in(state, 4)) {
+        distort(state, &shape);
     } else if (routine == MATRIX && random_one_in(state, 4)) {
         shape.elem_size = random_between(state, 1, shape.elem_size);
     } else if (is_small && random_one_in(state, 4)) {
