@@ -113,10 +113,11 @@ static bool borrow_slot(struct block *block)
     tp_arena_lend_idle(&queue->context->gpu_of[queue->device]->arena[TP_RING_PINNED], &block->slot);
     if (block->slot.count == 0)
         return false;
+    const bool packs = shortcut->far_side == TP_SRC;
     const uintptr_t slot =
         (uintptr_t)block->slot.chunks[0]->memory +
-        (shortcut->caller_move.hints & TP_MOVE_BYPASS_CACHE ? TP_CHUNK_BYTES / 2 : 0);
-    if (shortcut->far_side == TP_SRC)
+        (packs && shortcut->caller_move.hints & TP_MOVE_BYPASS_CACHE ? TP_CHUNK_BYTES / 2 : 0);
+    if (packs)
         shortcut->caller_move.dst = shortcut->device_move.src = slot;
     else
         shortcut->device_move.dst = shortcut->caller_move.src = slot;
