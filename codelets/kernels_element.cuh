@@ -5,6 +5,7 @@
 #include "graphs/move.h"
 
 #include <cfloat>
+#include <cuda/std/bit>
 
 struct Point {
     uintptr_t src, dst;
@@ -113,14 +114,10 @@ static_assert(KINDS == WORD_KINDS + REAL_KINDS + 2 * COMPLEX_KINDS);
 // Without arithmetic, that is the widest word that a move can be made of, as a power of two.
 __host__ __device__ inline int kind_of(const tp_move &move)
 {
+    if (!(move.effects & TP_ARITHMETIC))
+        return cuda::std::countr_zero(static_cast<uint64_t>(tp_move_word(&move)));
     const uint64_t src_bits = tp_move_alignment_bits(&move, false);
     const uint64_t dst_bits = tp_move_alignment_bits(&move, true);
-    if (!(move.effects & TP_ARITHMETIC)) {
-        int log_word = 0;
-        while (log_word < WORD_KINDS - 1 && !((src_bits | dst_bits) >> log_word & 1))
-            log_word++;
-        return log_word;
-    }
     const uint64_t width = move.width, dst_width = tp_move_dst_width(&move);
     const int pair = width > dst_width ? 0 : width < dst_width ? 1 : width == 8 ? 2 : 3;
     if (width + dst_width == sizeof(double) + sizeof(float))

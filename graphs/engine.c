@@ -7,12 +7,58 @@ static bool writes_crowded_runs(const struct tp_move *move, int64_t run, int64_t
     return move->hints & TP_MOVE_DST_LEADS && pitch > run && pitch <= TP_CROWDED_PITCH_BYTES;
 }
 
-static bool calls_have_many_dense_runs(const struct tp_move *move, const struct tp_grid *calls)
+static bool is_sparse(const struct tp_move *move)
 {
-    for (int d = 0; d < TP_MOVE_DIMS; d++)
-        if (calls->span[d + 1] >= TP_SPARSE_RUNS && move->dim[d].dst < TP_SPARSE_PITCH_BYTES)
-            return true;
-    return false;
+    return tp_move_pitch(move) >= TP_SPARSE_PITCH_BYTES;
+}
+
+static int64_t engine_ns_per_sparse_run(const struct tp_move *move)
+{
+    return tp_min(TP_LEAST_SPARSE_RUN_NS + tp_move_pitch(move) / TP_PITCH_BYTES_PER_NS,
+                  TP_MOST_SPARSE_RUN_NS);
+}
+
+/* Past three lines, the engine takes as much longer for each further one. */
+static int64_t kernel_ns_per_sparse_run(const struct tp_move *move)
+{
+    return TP_KERNEL_LINE_NS * tp_min(TP_LINK_LINE + move->width, 3 * TP_LINK_LINE) / TP_LINK_LINE;
+}
+
+/* Its time on the link, counted in a copy engine's runs. A warp asks for at most a line at once,
+ * which takes as long as two runs. */
+static int64_t kernel_cost_of_dense_runs(const struct tp_move *move)
+{
+    enum { WARP = 32 };
+    const int64_t requests =
+        tp_move_runs(move) * tp_move_pitch(move) / tp_min(WARP * tp_move_word(move), TP_LINK_LINE);
+    return 2 * requests;
+}
+
+static bool writes_around_gaps(const struct tp_move *move)
+{
+    return move->hints & TP_MOVE_DST_LEADS && tp_move_pitch(move) > move->width;
+}
+
+static bool suits_one_call(const struct tp_move *move)
+{
+    const int64_t runs = tp_move_runs(move);
+    if (!(move->hints & TP_MOVE_OVER_LINK))
+        return move->width >= TP_DENSE_RUN_BYTES || runs < TP_DENSE_RUNS;
+    if (is_sparse(move))
+        return move->width >= TP_SPARSE_RUN_BYTES ||
+               runs * (engine_ns_per_sparse_run(move) - kernel_ns_per_sparse_run(move)) <
+                   TP_KERNEL_LEAST_GAIN_NS;
+    /* A kernel can read across gaps, but not write across them. */
+    return writes_around_gaps(move) || runs - kernel_cost_of_dense_runs(move) < TP_DENSE_RUNS;
+}
+
+/* Whether a kernel would lose more on so many runs than a call for them costs. */
+static bool kernel_writes_slowly(const struct tp_move *move, int64_t runs)
+{
+    if (writes_crowded_runs(move, move->width, tp_move_pitch(move)))
+        return runs >= TP_CROWDED_CALL_RUNS;
+    return writes_around_gaps(move) && tp_move_alignment_bits(move, true) % TP_LINK_LINE != 0 &&
+           runs >= TP_UNALIGNED_CALL_RUNS;
 }
 
 static bool suits_several_calls(const struct tp_move *move, const struct tp_grid *calls)
@@ -23,31 +69,14 @@ static bool suits_several_calls(const struct tp_move *move, const struct tp_grid
         return true;
     if (!(move->hints & TP_MOVE_OVER_LINK) || count > TP_MOST_COPY_CALLS)
         return false;
-    return (count <= TP_FEW_COPY_CALLS && tp_move_runs(move) < TP_SPARSE_RUNS) ||
-           (writes_crowded_runs(move, move->width, tp_move_pitch(move)) &&
-            calls_have_many_dense_runs(move, calls));
-}
-
-/* Its time on the link, counted in a copy engine's runs. A warp asks for at most a line at once,
- * which takes as long as two runs. */
-static int64_t kernel_cost(const struct tp_move *move)
-{
-    enum { WARP = 32 };
-    const int64_t requests =
-        tp_move_runs(move) * tp_move_pitch(move) / tp_min(WARP * tp_move_word(move), TP_LINK_LINE);
-    return 2 * requests;
-}
-
-static bool suits_one_call(const struct tp_move *move)
-{
-    const int64_t pitch = tp_move_pitch(move), runs = tp_move_runs(move);
-    if (!(move->hints & TP_MOVE_OVER_LINK))
-        return move->width >= TP_DENSE_RUN_BYTES || runs < TP_DENSE_RUNS;
-    if (pitch >= TP_SPARSE_PITCH_BYTES)
-        return move->width >= TP_SPARSE_RUN_BYTES || runs < TP_SPARSE_RUNS;
-    /* A kernel can read across gaps, but must write around them. */
-    return (pitch > move->width && move->hints & TP_MOVE_DST_LEADS) ||
-           runs - kernel_cost(move) < TP_DENSE_RUNS;
+    if (count <= TP_FEW_COPY_CALLS && tp_move_runs(move) < TP_FEW_COPY_RUNS)
+        return true;
+    /* Calls would leave gaps where a kernel leaves none, or go over distant pages again. */
+    const struct tp_move call = tp_move_part(move, calls, 0);
+    if (tp_move_pitch(move) == move->width || is_sparse(&call))
+        return false;
+    return (count <= TP_FEW_COPY_CALLS && suits_one_call(&call)) ||
+           kernel_writes_slowly(move, tp_move_runs(&call));
 }
 
 bool tp_move_suits_copy_engine(const struct tp_move *move)

@@ -2,11 +2,6 @@
 
 #include "graphs/tuning.h"
 
-static int64_t leading_stride(const struct tp_move *move, struct tp_dim dim)
-{
-    return move->hints & TP_MOVE_DST_LEADS ? dim.dst : dim.src;
-}
-
 static int64_t trailing_stride(const struct tp_move *move, struct tp_dim dim)
 {
     return move->hints & TP_MOVE_DST_LEADS ? dim.src : dim.dst;
@@ -22,7 +17,8 @@ void tp_move_simplify(struct tp_move *move)
         if (dim.count == 1)
             continue;
         int at = used++;
-        for (; at > 0 && leading_stride(move, sorted[at - 1]) > leading_stride(move, dim); at--)
+        for (; at > 0 && tp_leading_stride(move, sorted[at - 1]) > tp_leading_stride(move, dim);
+             at--)
             sorted[at] = sorted[at - 1];
         sorted[at] = dim;
     }
@@ -59,7 +55,7 @@ bool tp_move_goes_by_columns(const struct tp_move *move)
         return false;
     uint64_t starts = move->hints & TP_MOVE_DST_LEADS ? move->dst : move->src;
     for (int d = 1; d < TP_MOVE_DIMS; d++)
-        starts |= (uint64_t)leading_stride(move, move->dim[d]);
+        starts |= (uint64_t)tp_leading_stride(move, move->dim[d]);
     return tp_move_word(move) == move->width && starts % TP_LINK_LINE != 0;
 }
 

@@ -75,10 +75,16 @@ static inline int64_t tp_move_bytes(const struct tp_move *move)
     return move->width * tp_move_runs(move);
 }
 
+TP_ALSO_IN_KERNELS static inline int64_t tp_leading_stride(const struct tp_move *move,
+                                                           struct tp_dim dim)
+{
+    return move->hints & TP_MOVE_DST_LEADS ? dim.dst : dim.src;
+}
+
 /* From one run to the next, on the leading side. */
 TP_ALSO_IN_KERNELS static inline int64_t tp_move_pitch(const struct tp_move *move)
 {
-    return move->hints & TP_MOVE_DST_LEADS ? move->dim[0].dst : move->dim[0].src;
+    return tp_leading_stride(move, move->dim[0]);
 }
 
 /* Every address and size on one side is a multiple of the lowest bit in this. */
@@ -93,7 +99,7 @@ TP_ALSO_IN_KERNELS static inline uint64_t tp_move_alignment_bits(const struct tp
 }
 
 /* The most bytes that one thread of a kernel can take of a move with no effect. */
-static inline int64_t tp_move_word(const struct tp_move *move)
+TP_ALSO_IN_KERNELS static inline int64_t tp_move_word(const struct tp_move *move)
 {
     enum { WIDEST_WORD = 16 };
     const uint64_t bits =

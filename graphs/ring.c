@@ -38,13 +38,31 @@ static int64_t largest_element(const struct tp_plan_request *request)
     return largest;
 }
 
+static bool shares_its_gpu(const struct tp_plan_request *request, int worker)
+{
+    for (int w = 0; w < request->worker_count; w++)
+        if (w != worker && request->workers[w].gpu == request->workers[worker].gpu)
+            return true;
+    return false;
+}
+
+/* A download is halved, so that the link starts before its kernels have ended. Workers that share
+ * a GPU take less of its scratch, or the last of them would get only crumbs. */
+static int64_t unstaged_piece(const struct tp_plan_request *request, struct tp_ring_name name,
+                              int64_t share)
+{
+    return tp_min(name.far_side == TP_DST ? share / 2 : share,
+                  TP_MOST_SCRATCH_SLOT_BYTES / (shares_its_gpu(request, name.worker) ? 2 : 1));
+}
+
 static void open_ring(struct tp_ring *ring, const struct tp_plan_request *request,
                       struct tp_ring_name name, const tp_transfer *transfer, bool staged)
 {
     const int64_t share = tp_ceil_div(request->bytes, request->worker_count);
     const bool is_large = !staged && request->fuse;
     const int64_t piece =
-        tp_max(is_large ? share : share / TP_STAGED_PIECES, largest_element(request));
+        tp_max(is_large ? unstaged_piece(request, name, share) : share / TP_STAGED_PIECES,
+               largest_element(request));
     ring->slot_bytes =
         is_large ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
                  : power_of_two_near(piece,
@@ -52,7 +70,8 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
                                      TP_CHUNK_BYTES);
 
     /* Pieces do not fill their slots, and one piece may need two of them. */
-    const int64_t slots = tp_min(tp_ceil_div(share, ring->slot_bytes) + 1, TP_RING_MAX_SLOTS);
+    const int64_t slots = tp_min(tp_ceil_div(share, ring->slot_bytes) + 1,
+                                 is_large ? TP_LARGE_SLOTS : TP_RING_MAX_SLOTS);
     const int wanted = (int)tp_min(tp_ceil_div(slots * ring->slot_bytes, TP_CHUNK_BYTES),
                                    is_large ? TP_RING_MAX_CHUNKS : request->staffing.ring_chunks);
     struct tp_lent_chunk chunks[TP_RING_MAX_CHUNKS];

@@ -8,11 +8,18 @@
 /* The side of a tile when the caller names none. */
 constexpr int64_t TP_DEFAULT_NB = 256;
 
-/* A copy engine spends time on each run of bytes however short it is, and a kernel takes 3 us
- * longer to start. Runs on separate host pages cost the engine some 8 ns each. */
+/* A kernel takes some 4 us longer to start than a copy, so it must promise to save this much. */
+constexpr int TP_KERNEL_LEAST_GAIN_NS = 6000;
+
+/* A copy engine spends time on each run of bytes however short it is. For runs on separate host
+ * pages that grows with their distance, and a kernel's time with the lines that they touch. It
+ * gains nothing on long ones. */
 constexpr int64_t TP_SPARSE_PITCH_BYTES = 4 * TP_KIB;
+constexpr int TP_LEAST_SPARSE_RUN_NS = 4;
+constexpr int TP_MOST_SPARSE_RUN_NS = 12;
+constexpr int64_t TP_PITCH_BYTES_PER_NS = 8 * TP_KIB;
+constexpr int TP_KERNEL_LINE_NS = 2;
 constexpr int64_t TP_SPARSE_RUN_BYTES = 1024;
-constexpr int TP_SPARSE_RUNS = 512;
 
 /* Runs close together cost it 2 ns. A kernel beats that only where it gets several into one
  * request on the link, and so saves the time of this many. Within a GPU it beats so many runs
@@ -21,26 +28,32 @@ constexpr int64_t TP_DENSE_RUN_BYTES = 128;
 constexpr int TP_DENSE_RUNS = 2500;
 
 /* A kernel is slower than a copy engine to write runs that share a cache line of the host's, with
- * gaps between. In a transpose it still spares a call, which pays for this many. */
+ * gaps between. The first number of them repays one copy among several, and the second a copy
+ * after a transpose. */
 constexpr int64_t TP_CROWDED_PITCH_BYTES = 64;
+constexpr int TP_CROWDED_CALL_RUNS = 512;
 constexpr int TP_CROWDED_KERNEL_RUNS = 5000;
+
+/* It is slower by less on runs that only start or end within a line of the link. */
+constexpr int TP_UNALIGNED_CALL_RUNS = 3000;
 
 /* A copy that needs several calls passes over the same pages once in each. That costs little only
  * if the runs are this long, and each call moves this much. */
 constexpr int64_t TP_BYTES_PER_COPY_RUN = 64 * TP_KIB;
 constexpr int64_t TP_BYTES_PER_COPY_CALL = 4 * TP_MIB;
 
-/* So many calls with few runs take no longer than a kernel. */
+/* So many calls take no longer to start than a kernel, and so many runs add little to that. */
 constexpr int TP_FEW_COPY_CALLS = 2;
+constexpr int TP_FEW_COPY_RUNS = 512;
 
 /* Short runs get no more than this many, since a stream blocks its caller at about a thousand. */
 constexpr int TP_MOST_COPY_CALLS = 128;
 
-/* Each slice of a 3D copy takes at least 15 ns, as long as this many runs or bytes. So many thinner
- * slices lose more time than a kernel takes to start. */
+/* A 3D copy loses 10 to 15 ns on each slice, which shows in one of fewer runs and bytes than this.
+ * So many thin slices lose more time than a kernel takes to start. */
 constexpr int TP_THIN_SLICE_RUNS = 8;
-constexpr int64_t TP_THIN_SLICE_BYTES = 768;
-constexpr int TP_THIN_SLICES = 256;
+constexpr int64_t TP_THIN_SLICE_BYTES = 3 * TP_KIB;
+constexpr int TP_THIN_SLICES = 512;
 
 /* About how many times as fast as the link a GPU moves bytes within its own memory. */
 constexpr int TP_LOCAL_SPEEDUP = 24;
@@ -78,8 +91,9 @@ constexpr int TP_STAGED_PIECES = 16;
 constexpr int64_t TP_LEAST_SLOT_BYTES = 512 * TP_KIB;
 
 /* The link idles for 4 us between two copies, and a kernel takes little time beside a copy, so
- * pieces that need no staging are as large as a slot can be. */
+ * pieces that need no staging are as large as a slot can be, and two slots keep it busy. */
 constexpr int64_t TP_MOST_SCRATCH_SLOT_BYTES = 16 * TP_MIB;
+constexpr int TP_LARGE_SLOTS = 2;
 
 /* From this many transfers in a plan on, or this many regions for each part of a layout, regions of
  * up to this size share one task: alone, each would cost a call and a gap on the link. */

@@ -3,7 +3,9 @@
 static int lend_ring(void *self, struct tp_ring_name name, int wanted,
                      struct tp_lent_chunk chunks[])
 {
-    const int lent = (int)tp_min(wanted, ((const struct problem *)self)->chunks);
+    struct problem *p = self;
+    const int lent = (int)tp_min(wanted, p->chunks);
+    p->lent_chunks += lent;
     const int ring = (name.worker * TP_SIDES + (int)name.far_side) * TP_RING_KINDS + (int)name.kind;
     for (int c = 0; c < lent; c++)
         chunks[c] = (struct tp_lent_chunk){
@@ -29,11 +31,12 @@ tp_status plan_problem(struct problem *p, tp_memory host_memory, int workers, bo
     for (int d = 0; d < TP_MAX_DEVICES; d++) {
         p->item.transfer.src.data[d] = (void *)range_start(SRC_RANGE + d);
         p->item.transfer.dst.data[d] = (void *)range_start(DST_RANGE + d);
-        p->request.workers[d] = (struct tp_worker){d, d};
+        p->request.workers[d] = (struct tp_worker){d, p->has_one_gpu ? 0 : d};
         for (enum tp_side side = TP_SRC; side < TP_SIDES; side++) {
             const int owner = tp_side_layout(&p->item.transfer, side)->owner[d];
-            p->item.place[side][d] = (struct tp_place){
-                .memory = owner == TP_HOST ? host_memory : TP_MEMORY_DEVICE, .gpu = owner};
+            p->item.place[side][d] =
+                (struct tp_place){.memory = owner == TP_HOST ? host_memory : TP_MEMORY_DEVICE,
+                                  .gpu = p->has_one_gpu ? 0 : owner};
         }
     }
     assert_ok(tp_transfer_check(&p->item.transfer));

@@ -28,8 +28,9 @@ static inline int range_of(uintptr_t address)
 struct problem {
     struct tp_item item;
     struct tp_plan_request request;
-    int chunks;
-    struct tp_move *table; /* that all of the plan's tables share; or NULL to lend none */
+    int chunks, lent_chunks; /* the most for a ring, and the sum over all */
+    bool has_one_gpu;        /* for all the devices */
+    struct tp_move *table;   /* that all of the plan's tables share; or NULL to lend none */
     struct tp_plan plan;
 };
 

@@ -65,24 +65,62 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         {{MATRIX, .m = 2, .n = 4000, .elem_size = 4, .ldda = 32}, {true, true}},
         {{MATRIX, .m = 31, .n = 40000, .elem_size = 1, .ldda = 32}, {false, false}},
         /* A 3D copy could take both, but only the slices of the first are thick enough. */
-        {{ROW_CYCLIC, .m = 256, .n = 1000, .nb = 64, .devices = 2, .ldda = 192}, {false, false}},
-        {{ROW_CYCLIC, .m = 64, .n = 1000, .nb = 16, .devices = 2, .ldda = 48}, {true, true}},
+        {{ROW_CYCLIC, .m = 1536, .n = 1000, .nb = 256, .devices = 2, .ldda = 1024}, {false, false}},
+        {{ROW_CYCLIC, .m = 192, .n = 1000, .nb = 32, .devices = 2, .ldda = 128}, {true, true}},
+        /* Two long calls on close columns, and on distant ones. */
+        {{ROW_CYCLIC, .m = 200, .n = 4000, .nb = 50, .devices = 2, .lda = 203}, {false, false}},
+        {{ROW_CYCLIC, .m = 200, .n = 4000, .nb = 50, .devices = 2, .lda = 4003}, {true, true}},
+        /* Runs on pages of their own: close, distant, and too long to gain even in numbers. */
+        {{VECTOR, .m = 1, .n = 1000, .lda = 1025}, {false, false}},
+        {{VECTOR, .m = 1, .n = 1000, .lda = 8193}, {true, true}},
+        {{MATRIX, .m = 24, .n = 40000, .lda = 513}, {false, false}},
+        /* Many runs that start within lines of the link. */
+        {{ROW_CYCLIC, .m = 72, .n = 20000, .nb = 12, .devices = 2, .lda = 73}, {true, false}},
         /* Runs that share the host's cache lines, with gaps between. */
         {{ROW_CYCLIC, .m = 6, .n = 5000, .nb = 1, .devices = 2, .lda = 7}, {true, false}},
         {{ROW_CYCLIC, .m = 4096, .n = 2048, .nb = 1, .devices = 2, .lda = 4097}, {true, true}},
         {{TRANSPOSE, .m = 2, .n = 9000, .lda = 5}, {true, false}},
         {{TRANSPOSE, .m = 2, .n = 900, .lda = 5}, {true, true}},
+        /* Two calls would each take every other element. */
+        {{TRANSPOSE, .m = 2, .n = 9000}, {true, true}},
     };
     for (size_t c = 0; c < COUNT(cases); c++)
         for (enum direction d = SET; d < DIRECTIONS; d++) {
             struct problem p;
-            struct shape shape = cases[c].shape;
+            struct shape shape = shape_with_defaults(cases[c].shape);
             shape.memory = TP_MEMORY_PINNED;
             assert_ok(plan_one_way(&p, shape, d, true));
             const struct tp_task *crossing = &p.plan.tasks[d == SET ? 0 : p.plan.count - 1];
-            assert_int_equal(crossing->engine == TP_ENGINE_KERNEL, cases[c].by_kernel[d]);
+            if ((crossing->engine == TP_ENGINE_KERNEL) != cases[c].by_kernel[d])
+                fail_msg("%s takes the wrong engine to %s", shape_describe(&shape).text,
+                         direction_names[d]);
             tp_plan_release(&p.plan);
         }
+}
+
+static void download_through_scratch_is_halved(void **)
+{
+    const struct shape shape = {TRANSPOSE, TP_MEMORY_PINNED, .m = 101, .n = 7000};
+    for (enum direction d = SET; d < DIRECTIONS; d++) {
+        struct problem p;
+        assert_ok(plan_one_way(&p, shape, d, true));
+        assert_int_equal(p.plan.pieces, d == SET ? 1 : 2);
+        tp_plan_release(&p.plan);
+    }
+}
+
+static void devices_on_one_gpu_borrow_half_as_much_scratch(void **)
+{
+    const struct shape shape = shape_with_defaults(
+        (struct shape){TRANSPOSE_MGPU, .m = 8192, .n = 8192, .nb = 64, .devices = 2});
+    const tp_transfer transfer = shape_transfer(&shape, SET, nullptr, nullptr);
+    for (int gpus = 1; gpus <= 2; gpus++) {
+        struct problem p = {.chunks = TP_RING_MAX_CHUNKS, .has_one_gpu = gpus == 1};
+        tp_item_init(&p.item, &transfer);
+        assert_ok(plan_problem(&p, TP_MEMORY_PINNED, shape.devices, true));
+        assert_int_equal(p.lent_chunks, gpus * TP_RING_MAX_CHUNKS);
+        tp_plan_release(&p.plan);
+    }
 }
 
 /* Each has 156 million tiles, and room is made for at most four times the plan's tasks. */
@@ -190,6 +228,8 @@ int main(void)
         cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
         cmocka_unit_test(fused_plans_follow_devices_not_tiles),
         cmocka_unit_test(kernel_crosses_the_link_only_where_it_saves_enough),
+        cmocka_unit_test(download_through_scratch_is_halved),
+        cmocka_unit_test(devices_on_one_gpu_borrow_half_as_much_scratch),
         cmocka_unit_test(huge_matrices_of_tiny_tiles_have_small_plans),
         cmocka_unit_test(small_regions_share_tasks),
         cmocka_unit_test(too_many_tasks_are_refused),
