@@ -8,8 +8,9 @@ static int lend_ring(void *self, struct tp_ring_name name, int wanted,
     p->lent_chunks += lent;
     const int ring = (name.worker * TP_SIDES + (int)name.far_side) * TP_RING_KINDS + (int)name.kind;
     for (int c = 0; c < lent; c++)
-        chunks[c] = (struct tp_lent_chunk){
-            range_start(RING_RANGE + ring) + (uintptr_t)(c * TP_CHUNK_BYTES), c == 3};
+        chunks[c] =
+            (struct tp_lent_chunk){range_start(RING_RANGE + ring) + (uintptr_t)(c * TP_CHUNK_BYTES),
+                                   c == 3 && !p->has_one_slab};
     return lent;
 }
 

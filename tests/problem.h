@@ -29,6 +29,7 @@ struct problem {
     struct tp_item item;
     struct tp_plan_request request;
     int chunks, lent_chunks; /* the most for a ring, and the sum over all */
+    bool has_one_slab;       /* so that slots may span any of the chunks */
     bool has_one_gpu;        /* for all the devices */
     struct tp_move *table;   /* that all of the plan's tables share; or NULL to lend none */
     struct tp_plan plan;

@@ -98,28 +98,34 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         }
 }
 
+static void plan_through_scratch(struct problem *p, struct shape shape, enum direction direction,
+                                 bool has_one_gpu)
+{
+    shape = shape_with_defaults(shape);
+    const tp_transfer transfer = shape_transfer(&shape, direction, nullptr, nullptr);
+    *p = (struct problem){
+        .chunks = TP_RING_MAX_CHUNKS, .has_one_slab = true, .has_one_gpu = has_one_gpu};
+    tp_item_init(&p->item, &transfer);
+    assert_ok(plan_problem(p, TP_MEMORY_PINNED, shape.devices, true));
+    tp_plan_release(&p->plan);
+}
+
 static void download_through_scratch_is_halved(void **)
 {
-    const struct shape shape = {TRANSPOSE, TP_MEMORY_PINNED, .m = 101, .n = 7000};
+    struct problem p;
     for (enum direction d = SET; d < DIRECTIONS; d++) {
-        struct problem p;
-        assert_ok(plan_one_way(&p, shape, d, true));
+        plan_through_scratch(&p, (struct shape){TRANSPOSE, .m = 101, .n = 7000}, d, false);
         assert_int_equal(p.plan.pieces, d == SET ? 1 : 2);
-        tp_plan_release(&p.plan);
     }
 }
 
 static void devices_on_one_gpu_borrow_half_as_much_scratch(void **)
 {
-    const struct shape shape = shape_with_defaults(
-        (struct shape){TRANSPOSE_MGPU, .m = 8192, .n = 8192, .nb = 64, .devices = 2});
-    const tp_transfer transfer = shape_transfer(&shape, SET, nullptr, nullptr);
+    const struct shape shape = {TRANSPOSE_MGPU, .m = 8192, .n = 8192, .nb = 64, .devices = 2};
+    struct problem p;
     for (int gpus = 1; gpus <= 2; gpus++) {
-        struct problem p = {.chunks = TP_RING_MAX_CHUNKS, .has_one_gpu = gpus == 1};
-        tp_item_init(&p.item, &transfer);
-        assert_ok(plan_problem(&p, TP_MEMORY_PINNED, shape.devices, true));
+        plan_through_scratch(&p, shape, SET, gpus == 1);
         assert_int_equal(p.lent_chunks, gpus * TP_RING_MAX_CHUNKS);
-        tp_plan_release(&p.plan);
     }
 }
 
