@@ -1,7 +1,6 @@
 /* The CUDA runtime is linked statically, so its last-error slot is ours alone: the caller's pending
  * error is never taken, and ours are never left for the caller. */
 #include "codelets/kernels.h"
-#include "src/device/cuda_entries.h"
 #include "src/device/cuda_graph.h"
 #include "src/device/cuda_visit.h"
 #include "src/device/cuda_work.h"
@@ -163,16 +162,16 @@ static cudaError_t answer(cudaError_t query, bool *done)
 static tp_status stream_finish(struct tp_stream stream, bool *done)
 {
     RETURN_VISITING(visit_relaxed(gpu_to_visit(stream)),
-                    done ? answer(cudaStreamQuery(stream.handle), done)
-                         : cudaStreamSynchronize(stream.handle),
+                    done ? answer(TP_ENTER(ask_stream, stream.handle), done)
+                         : TP_ENTER(wait_for_stream, stream.handle),
                     "waiting for a stream");
 }
 
 static cudaError_t ask_capture(cudaStream_t stream, bool *captured)
 {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    const cudaError_t error = cudaStreamIsCapturing(stream, &status);
-    *captured = status != cudaStreamCaptureStatusNone;
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    const cudaError_t error = TP_ENTER(ask_capture, stream, &status);
+    *captured = status != CU_STREAM_CAPTURE_STATUS_NONE;
     return error;
 }
 
@@ -197,7 +196,8 @@ static void event_destroy(tp_event *event)
 static tp_status event_finish(tp_event *event, bool *done)
 {
     RETURN_VISITING(visit_relaxed(TP_NONE),
-                    done ? answer(cudaEventQuery(event), done) : cudaEventSynchronize(event),
+                    done ? answer(TP_ENTER(ask_event, event), done)
+                         : TP_ENTER(wait_for_event, event),
                     "waiting for an event");
 }
 

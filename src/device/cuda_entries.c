@@ -19,15 +19,21 @@ static bool find(const char *name, void *function)
     return address != nullptr;
 }
 
+#define FIND(name, entry) find(#name, (void *)&tp_cuda_entries.entry)
+
 static void find_all(void)
 {
-    has_all = find("cuPointerGetAttributes", (void *)&tp_cuda_entries.get_pointer_attributes) &&
-              find("cuCtxGetCurrent", (void *)&tp_cuda_entries.get_context) &&
-              find("cuMemcpyAsync", (void *)&tp_cuda_entries.copy_run) &&
-              find("cuMemcpy2DAsync", (void *)&tp_cuda_entries.copy_runs) &&
-              find("cuStreamWriteValue32", (void *)&tp_cuda_entries.write_value) &&
-              find("cuStreamWaitValue32", (void *)&tp_cuda_entries.wait_for_value) &&
-              find("cuGraphAddBatchMemOpNode", (void *)&tp_cuda_entries.add_memory_node);
+    has_all = FIND(cuPointerGetAttributes, get_pointer_attributes) &&
+              FIND(cuCtxGetCurrent, get_context) && FIND(cuCtxGetDevice, get_gpu) &&
+              FIND(cuThreadExchangeStreamCaptureMode, exchange_mode) &&
+              FIND(cuStreamIsCapturing, ask_capture) && FIND(cuStreamQuery, ask_stream) &&
+              FIND(cuStreamSynchronize, wait_for_stream) && FIND(cuEventQuery, ask_event) &&
+              FIND(cuEventSynchronize, wait_for_event) && FIND(cuEventRecord, record) &&
+              FIND(cuStreamWaitEvent, await) && FIND(cuGraphLaunch, launch_graph) &&
+              FIND(cuMemcpyAsync, copy_run) && FIND(cuMemcpy2DAsync, copy_runs) &&
+              FIND(cuStreamWriteValue32, write_value) &&
+              FIND(cuStreamWaitValue32, wait_for_value) &&
+              FIND(cuGraphAddBatchMemOpNode, add_memory_node);
 }
 
 bool tp_cuda_find_entries(void)

@@ -6,7 +6,8 @@
 tp_status tp_cuda_launch(struct tp_stream stream, struct tp_graph *graph)
 {
     RETURN_VISITING(visit_relaxed(stream.gpu),
-                    cudaGraphLaunch((cudaGraphExec_t)graph, stream.handle), "launching a graph");
+                    TP_ENTER(launch_graph, (cudaGraphExec_t)graph, stream.handle),
+                    "launching a graph");
 }
 
 tp_status tp_cuda_capture_begin(struct tp_stream stream)

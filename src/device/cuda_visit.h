@@ -2,6 +2,7 @@
 #ifndef TP_DEVICE_CUDA_VISIT_H
 #define TP_DEVICE_CUDA_VISIT_H
 
+#include "src/device/cuda_entries.h"
 #include "src/device/driver.h"
 
 #include <cuda_runtime_api.h>
@@ -22,20 +23,23 @@ static inline tp_status checked(cudaError_t error, const char *doing)
 struct visit {
     int home_gpu; /* or TP_NONE if it was not left */
     bool relaxed;
-    enum cudaStreamCaptureMode home_mode;
+    CUstreamCaptureMode home_mode;
     cudaError_t error;
 };
 
+/* The driver's calls need the thread to have a context, which selecting a GPU gives it. */
 static inline struct visit visit_gpu(int gpu)
 {
     struct visit visit = {.home_gpu = TP_NONE};
-    int current = gpu;
-    if (gpu != TP_NONE)
-        visit.error = cudaGetDevice(&current);
-    if (visit.error == cudaSuccess && current != gpu) {
-        visit.error = cudaSetDevice(gpu);
+    int current = 0;
+    const bool has_context = TP_ENTER(get_gpu, &current) == cudaSuccess;
+    if (!has_context)
+        cudaGetDevice(&current);
+    const bool leaves = gpu != TP_NONE && gpu != current;
+    if (leaves)
         visit.home_gpu = current;
-    }
+    if (leaves || !has_context)
+        visit.error = cudaSetDevice(leaves ? gpu : current);
     return visit;
 }
 
@@ -43,15 +47,15 @@ static inline struct visit visit_gpu(int gpu)
 static inline struct visit visit_relaxed(int gpu)
 {
     struct visit visit = visit_gpu(gpu);
-    visit.home_mode = cudaStreamCaptureModeRelaxed;
-    visit.relaxed = cudaThreadExchangeStreamCaptureMode(&visit.home_mode) == cudaSuccess;
+    visit.home_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    visit.relaxed = TP_ENTER(exchange_mode, &visit.home_mode) == cudaSuccess;
     return visit;
 }
 
 static inline tp_status leave(struct visit *visit, cudaError_t error, const char *doing)
 {
     if (visit->relaxed)
-        cudaThreadExchangeStreamCaptureMode(&visit->home_mode);
+        tp_cuda_entries.exchange_mode(&visit->home_mode);
     if (visit->home_gpu != TP_NONE)
         cudaSetDevice(visit->home_gpu);
     return checked(error, doing);

@@ -3,14 +3,13 @@
 
 #include "codelets/kernels.h"
 #include "src/device/cuda_draft.h"
-#include "src/device/cuda_entries.h"
 #include "src/device/cuda_visit.h"
 
 tp_status tp_cuda_record(struct tp_stream stream, tp_event *event)
 {
     const struct tp_tip *tip = tp_draft_tip(stream.handle);
     RETURN_VISITING(visit_gpu(gpu_to_visit(stream)),
-                    tip ? tp_draft_record(tip, event) : cudaEventRecord(event, stream.handle),
+                    tip ? tp_draft_record(tip, event) : TP_ENTER(record, event, stream.handle),
                     "recording an event");
 }
 
@@ -19,7 +18,7 @@ tp_status tp_cuda_await(struct tp_stream stream, tp_event *event)
     const struct tp_tip *tip = tp_draft_tip(event);
     RETURN_VISITING(visit_gpu(gpu_to_visit(stream)),
                     tip ? tp_draft_await(stream.handle, tip)
-                        : cudaStreamWaitEvent(stream.handle, event, 0),
+                        : TP_ENTER(await, stream.handle, event, 0),
                     "making a stream wait");
 }
 
@@ -29,8 +28,8 @@ static cudaError_t use_signal(cudaStream_t stream, tp_signal *signal, uint32_t v
     const CUdeviceptr address = (uintptr_t)signal;
     struct tp_tip *tip = tp_draft_tip(stream);
     if (!tip)
-        return (cudaError_t)(waits ? tp_cuda_entries.wait_for_value
-                                   : tp_cuda_entries.write_value)(stream, address, value, 0);
+        return waits ? TP_ENTER(wait_for_value, stream, address, value, 0)
+                     : TP_ENTER(write_value, stream, address, value, 0);
 
     CUstreamBatchMemOpParams use = {.pad = {}};
     if (waits)
@@ -85,8 +84,7 @@ static cudaError_t copy_in_one_call(const struct tp_move *move, cudaStream_t str
     return tip ? TP_DRAFT_ADD(tip, cudaGraphAddMemcpyNode, &box) : cudaMemcpy3DAsync(&box, stream);
 }
 
-/* Our copy of the runtime is out of the caches between a solver's calls. Where the driver refuses,
- * as on a thread that has no context yet, the runtime is still asked. */
+/* The driver may refuse an odd pitch within a GPU, and then the runtime is still asked. */
 static bool copy_without_runtime(const struct tp_move *move, cudaStream_t stream)
 {
     const struct tp_dim row = move->dim[0];
