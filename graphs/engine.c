@@ -89,12 +89,23 @@ bool tp_move_suits_copy_engine(const struct tp_move *move)
     return tp_grid_cells(&calls) > 1 ? suits_several_calls(move, &calls) : suits_one_call(move);
 }
 
+/* A tile's edge cuts fewer of the link's lines if its elements are larger. */
+static int64_t unaligned_transpose_bytes(const struct tp_move *move)
+{
+    const int64_t elements = move->hints & TP_MOVE_DST_LEADS ? TP_UNALIGNED_DOWNLOAD_ELEMENTS
+                                                             : TP_UNALIGNED_UPLOAD_ELEMENTS;
+    return tp_max(elements * tp_move_word(move), TP_MAPPED_KERNEL_BYTES);
+}
+
 int64_t tp_mapped_kernel_bytes(const struct tp_move *move, uint64_t column_bits, bool is_staged)
 {
+    const bool transposes = tp_move_cross(move) > 0;
     const int64_t column = move->width * move->dim[0].count;
-    if (tp_move_cross(move) > 0 && writes_crowded_runs(move, column, move->dim[1].dst))
+    if (transposes && writes_crowded_runs(move, column, move->dim[1].dst))
         return column * TP_CROWDED_KERNEL_RUNS;
-    if (is_staged || (column_bits % TP_LINK_LINE != 0 && !tp_move_goes_by_columns(move)))
+    if (is_staged)
         return TP_MAPPED_KERNEL_BYTES;
+    if (column_bits % TP_LINK_LINE != 0 && !tp_move_goes_by_columns(move))
+        return transposes ? unaligned_transpose_bytes(move) : TP_MAPPED_KERNEL_BYTES;
     return move->hints & TP_MOVE_DST_LEADS ? TP_ALIGNED_DOWNLOAD_BYTES : TP_ALIGNED_UPLOAD_BYTES;
 }

@@ -46,13 +46,14 @@ static bool shares_its_gpu(const struct tp_plan_request *request, int worker)
     return false;
 }
 
-/* A download is halved, so that the link starts before its kernels have ended. Workers that share
- * a GPU take less of its scratch, or the last of them would get only crumbs. */
+/* Workers that share a GPU take less of its scratch, or the last of them would get only crumbs. A
+ * lone one halves a download, so that the link starts before its kernels have ended. */
 static int64_t unstaged_piece(const struct tp_plan_request *request, struct tp_ring_name name,
                               int64_t share)
 {
-    return tp_min(name.far_side == TP_DST ? share / 2 : share,
-                  TP_MOST_SCRATCH_SLOT_BYTES / (shares_its_gpu(request, name.worker) ? 2 : 1));
+    if (shares_its_gpu(request, name.worker))
+        return tp_min(share, TP_MOST_SCRATCH_SLOT_BYTES / 2);
+    return name.far_side == TP_DST ? share / 2 : share;
 }
 
 static void open_ring(struct tp_ring *ring, const struct tp_plan_request *request,
@@ -64,7 +65,7 @@ static void open_ring(struct tp_ring *ring, const struct tp_plan_request *reques
         tp_max(is_large ? unstaged_piece(request, name, share) : share / TP_STAGED_PIECES,
                largest_element(request));
     ring->slot_bytes =
-        is_large ? power_of_two_near(piece, TP_CHUNK_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
+        is_large ? power_of_two_near(piece, TP_LEAST_SCRATCH_SLOT_BYTES, TP_MOST_SCRATCH_SLOT_BYTES)
                  : power_of_two_near(piece,
                                      TP_LEAST_SLOT_BYTES * (tp_transfer_crosses(transfer) ? 2 : 1),
                                      TP_CHUNK_BYTES);

@@ -66,6 +66,10 @@ constexpr int64_t TP_ALIGNED_UPLOAD_BYTES = 4 * TP_MIB;
 constexpr int64_t TP_ALIGNED_DOWNLOAD_BYTES = 8 * TP_MIB;
 constexpr int64_t TP_LONG_COLUMN_BYTES = 1024;
 
+/* Any other transpose gets to this many elements. */
+constexpr int64_t TP_UNALIGNED_UPLOAD_ELEMENTS = 128 * TP_KIB;
+constexpr int64_t TP_UNALIGNED_DOWNLOAD_ELEMENTS = 192 * TP_KIB;
+
 /* An upload of one run that is shorter than this is as quick from pageable memory as from a slot,
  * and far slower from memory that is out of the cache: the driver seems to read it on the CPU. */
 constexpr int64_t TP_INLINE_UPLOAD_BYTES = 24 * TP_KIB;
@@ -92,6 +96,7 @@ constexpr int64_t TP_LEAST_SLOT_BYTES = 512 * TP_KIB;
 
 /* The link idles for 4 us between two copies, and a kernel takes little time beside a copy, so
  * pieces that need no staging are as large as a slot can be, and two slots keep it busy. */
+constexpr int64_t TP_LEAST_SCRATCH_SLOT_BYTES = 2 * TP_MIB;
 constexpr int64_t TP_MOST_SCRATCH_SLOT_BYTES = 16 * TP_MIB;
 constexpr int TP_LARGE_SLOTS = 2;
 

@@ -81,6 +81,9 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         {{ROW_CYCLIC, .m = 4096, .n = 2048, .nb = 1, .devices = 2, .lda = 4097}, {true, true}},
         {{TRANSPOSE, .m = 2, .n = 9000, .lda = 5}, {true, false}},
         {{TRANSPOSE, .m = 2, .n = 900, .lda = 5}, {true, true}},
+        /* A mebibyte of short columns that start within lines, in floats and in complex doubles. */
+        {{TRANSPOSE, .m = 100, .n = 2600, .elem_size = 4}, {false, false}},
+        {{TRANSPOSE, .m = 25, .n = 2600, .elem_size = 16}, {true, true}},
         /* Two calls would each take every other element. */
         {{TRANSPOSE, .m = 2, .n = 9000}, {true, true}},
     };
