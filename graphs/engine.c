@@ -92,9 +92,10 @@ bool tp_move_suits_copy_engine(const struct tp_move *move)
 /* A tile's edge cuts fewer of the link's lines if its elements are larger. */
 static int64_t unaligned_transpose_bytes(const struct tp_move *move)
 {
+    enum { LARGEST_ELEMENT = 16 };
     const int64_t elements = move->hints & TP_MOVE_DST_LEADS ? TP_UNALIGNED_DOWNLOAD_ELEMENTS
                                                              : TP_UNALIGNED_UPLOAD_ELEMENTS;
-    return tp_max(elements * tp_move_word(move), TP_MAPPED_KERNEL_BYTES);
+    return tp_max(elements * tp_min(move->width, LARGEST_ELEMENT), TP_MAPPED_KERNEL_BYTES);
 }
 
 int64_t tp_mapped_kernel_bytes(const struct tp_move *move, uint64_t column_bits, bool is_staged)

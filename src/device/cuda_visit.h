@@ -34,7 +34,9 @@ static inline struct visit visit_gpu(int gpu)
     int current = 0;
     const bool has_context = TP_ENTER(get_gpu, &current) == cudaSuccess;
     if (!has_context)
-        cudaGetDevice(&current);
+        visit.error = cudaGetDevice(&current);
+    if (visit.error != cudaSuccess)
+        return visit;
     const bool leaves = gpu != TP_NONE && gpu != current;
     if (leaves)
         visit.home_gpu = current;

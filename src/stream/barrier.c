@@ -80,16 +80,19 @@ tp_status tp_ordering_end(const struct tp_ordering *ordering, int64_t link_bytes
     return tp_barrier(ordering->queues, ordering->count, ordering->workers, TP_ALL_QUEUES);
 }
 
-/* Makes `last` follow some of the other queues instead, and returns the rest. */
+/* Makes `last` follow some of the other queues instead, and returns the rest. A worker on another
+ * GPU is still waited for, since only that would tell of its failure. */
 static uint32_t spare_waits(const struct tp_ordering *ordering, tp_queue *last, uint32_t pending)
 {
     int waits = 0;
     for (int q = ordering->count - 1; q >= 0; q--) {
-        if (!(pending >> q & 1) || ordering->queues[q] == last)
+        tp_queue *queue = ordering->queues[q];
+        if (!(pending >> q & 1) || queue == last)
             continue;
-        if (ordering->workers >> q & 1 && waits < HIDDEN_WAITS)
+        if (ordering->workers >> q & 1 &&
+            (waits < HIDDEN_WAITS || queue->stream.gpu != last->stream.gpu))
             waits++;
-        else if (join(ordering->queues[q], last) == TP_OK)
+        else if (join(queue, last) == TP_OK)
             pending &= ~(1U << q);
     }
     return pending;

@@ -175,7 +175,9 @@ static tp_status execute(struct execution *run)
     if (status == TP_OK)
         return run->ordering.will_wait && !run->done ? wait_for_tasks(run, job->request.bytes)
                                                      : TP_OK;
-    /* The caller gets no handle, so its buffers must be free on return. */
+    /* The caller gets no handle, so its buffers must be free on return. So must the loans, and the
+     * barrier may not have been reached. */
+    run->ordering.workers = TP_ALL_QUEUES;
     if (!tp_job_is_captured(job))
         wait_for_tasks(run, 0);
     return status;
