@@ -27,12 +27,16 @@ struct visit {
     cudaError_t error;
 };
 
-/* The driver's calls need the thread to have a context, which selecting a GPU gives it. */
+/* The driver's calls need the thread to have a context, which selecting a GPU gives it. Asking for
+ * the GPU of none would count as an error under compute-sanitizer. */
 static inline struct visit visit_gpu(int gpu)
 {
     struct visit visit = {.home_gpu = TP_NONE};
     int current = 0;
-    const bool has_context = TP_ENTER(get_gpu, &current) == cudaSuccess;
+    CUcontext context = nullptr;
+    tp_cuda_entries.get_context(&context);
+    const bool has_context =
+        context && (gpu == TP_NONE || TP_ENTER(get_gpu, &current) == cudaSuccess);
     if (!has_context)
         visit.error = cudaGetDevice(&current);
     if (visit.error != cudaSuccess)
