@@ -69,7 +69,8 @@ static bool suits_several_calls(const struct tp_move *move, const struct tp_grid
         return true;
     if (!(move->hints & TP_MOVE_OVER_LINK) || count > TP_MOST_COPY_CALLS)
         return false;
-    if (count <= TP_FEW_COPY_CALLS && tp_move_runs(move) < TP_FEW_COPY_RUNS)
+    if (count <= TP_FEW_COPY_CALLS &&
+        (tp_move_runs(move) < TP_FEW_COPY_RUNS || move->width >= TP_SPARSE_RUN_BYTES))
         return true;
     /* Calls would leave gaps where a kernel leaves none, or go over distant pages again. */
     const struct tp_move call = tp_move_part(move, calls, 0);

@@ -67,7 +67,8 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         /* A 3D copy could take both, but only the slices of the first are thick enough. */
         {{ROW_CYCLIC, .m = 1536, .n = 1000, .nb = 256, .devices = 2, .ldda = 1024}, {false, false}},
         {{ROW_CYCLIC, .m = 192, .n = 1000, .nb = 32, .devices = 2, .ldda = 128}, {true, true}},
-        /* Two long calls on close columns, and on distant ones. */
+        /* Two calls of many runs: long ones, short ones on close columns, and on distant ones. */
+        {{ROW_CYCLIC, .m = 800, .n = 4000, .nb = 200, .devices = 2, .lda = 803}, {false, false}},
         {{ROW_CYCLIC, .m = 200, .n = 4000, .nb = 50, .devices = 2, .lda = 203}, {false, false}},
         {{ROW_CYCLIC, .m = 200, .n = 4000, .nb = 50, .devices = 2, .lda = 4003}, {true, true}},
         /* Runs on pages of their own: close, distant, and too long to gain even in numbers. */
