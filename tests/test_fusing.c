@@ -1,18 +1,19 @@
 /* The tasks that a plan has: unfused, fused, bundled, and past the limit. */
 #include "tests/problem.h"
 
+/* The caller has said what memory the problem lends. */
 static tp_status plan_one_way(struct problem *p, struct shape shape, enum direction direction,
                               bool fuse)
 {
     shape = shape_with_defaults(shape);
     const tp_transfer transfer = shape_transfer(&shape, direction, nullptr, nullptr);
-    *p = (struct problem){.chunks = 4};
     tp_item_init(&p->item, &transfer);
     return plan_problem(p, shape.memory, shape.devices, fuse);
 }
 
 static tp_status plan_shape(struct problem *p, struct shape shape, bool fuse)
 {
+    *p = (struct problem){.chunks = 4};
     return plan_one_way(p, shape, SET, fuse);
 }
 
@@ -90,7 +91,7 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
     };
     for (size_t c = 0; c < COUNT(cases); c++)
         for (enum direction d = SET; d < DIRECTIONS; d++) {
-            struct problem p;
+            struct problem p = {.chunks = 4};
             struct shape shape = shape_with_defaults(cases[c].shape);
             shape.memory = TP_MEMORY_PINNED;
             assert_ok(plan_one_way(&p, shape, d, true));
@@ -102,34 +103,27 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         }
 }
 
-static void plan_through_scratch(struct problem *p, struct shape shape, enum direction direction,
-                                 bool has_one_gpu)
-{
-    shape = shape_with_defaults(shape);
-    const tp_transfer transfer = shape_transfer(&shape, direction, nullptr, nullptr);
-    *p = (struct problem){
-        .chunks = TP_RING_MAX_CHUNKS, .has_one_slab = true, .has_one_gpu = has_one_gpu};
-    tp_item_init(&p->item, &transfer);
-    assert_ok(plan_problem(p, TP_MEMORY_PINNED, shape.devices, true));
-    tp_plan_release(&p->plan);
-}
-
 static void download_through_scratch_is_halved(void **)
 {
-    struct problem p;
+    const struct shape shape = {TRANSPOSE, TP_MEMORY_PINNED, .m = 101, .n = 7000};
     for (enum direction d = SET; d < DIRECTIONS; d++) {
-        plan_through_scratch(&p, (struct shape){TRANSPOSE, .m = 101, .n = 7000}, d, false);
+        struct problem p = {.chunks = TP_RING_MAX_CHUNKS, .has_one_slab = true};
+        assert_ok(plan_one_way(&p, shape, d, true));
         assert_int_equal(p.plan.pieces, d == SET ? 1 : 2);
+        tp_plan_release(&p.plan);
     }
 }
 
 static void devices_on_one_gpu_borrow_half_as_much_scratch(void **)
 {
-    const struct shape shape = {TRANSPOSE_MGPU, .m = 8192, .n = 8192, .nb = 64, .devices = 2};
-    struct problem p;
+    const struct shape shape = {TRANSPOSE_MGPU, TP_MEMORY_PINNED, 8192,
+                                8192,           .nb = 64,         .devices = 2};
     for (int gpus = 1; gpus <= 2; gpus++) {
-        plan_through_scratch(&p, shape, SET, gpus == 1);
+        struct problem p = {
+            .chunks = TP_RING_MAX_CHUNKS, .has_one_slab = true, .has_one_gpu = gpus == 1};
+        assert_ok(plan_one_way(&p, shape, SET, true));
         assert_int_equal(p.lent_chunks, gpus * TP_RING_MAX_CHUNKS);
+        tp_plan_release(&p.plan);
     }
 }
 
