@@ -73,7 +73,7 @@ static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *sh
     shortcut->staging = TP_STAGED_BY_CALLER;
     shortcut->device_move = tp_plain_move(&halves[device]);
     shortcut->caller_move = tp_plain_move(&halves[host]);
-    /* The driver's own download leaves its destination out of the cache too. */
+    /* The driver's own download seems to leave its destination out of the cache too. */
     if (shortcut->caller_move.width >= TP_BYPASS_RUN_BYTES &&
         (host == TP_DST || !is_inlined(&shortcut->device_move)))
         shortcut->caller_move.hints |= TP_MOVE_BYPASS_CACHE;
