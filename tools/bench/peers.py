@@ -6,6 +6,7 @@ Usage: peers.py BUILD/lib libmagma.so run.json > peers.json
 """
 import ctypes
 import json
+import random
 import statistics
 import sys
 import time
@@ -109,11 +110,12 @@ def contest(jobs):
     samples = {name: [] for name in jobs}
     order, rounds, deadline = list(jobs), 0, time.perf_counter() + 0.1
     while rounds < 5 or (rounds < 101 and time.perf_counter() < deadline):
+        # A peer may leave the caches cold for the next, so each gets every neighbour.
+        random.shuffle(order)
         for name in order:
             start = time.perf_counter()
             jobs[name]()
             samples[name].append(time.perf_counter() - start)
-        order.reverse()
         rounds += 1
     return {name: {"median": statistics.median(times)} for name, times in samples.items()}
 
