@@ -225,7 +225,7 @@ static tp_status drain(tp_queue *queue)
     const uint64_t reported = tp_progress_reported(&queue->progress);
     const uint64_t ticket = tp_progress_latest(&queue->progress);
     tp_progress_settle(&queue->progress, ticket, nullptr);
-    TP_TRY(tp_queue_finish_stream(queue));
+    TP_TRY(tp_queue_finish_stream(queue, tp_beacon_is_timely(queue)));
     tp_progress_reach(&queue->progress, ticket);
     return tp_progress_report(&queue->progress, reported, ticket);
 }

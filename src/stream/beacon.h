@@ -38,10 +38,9 @@ bool tp_beacon_watch(struct tp_watch watch);
 /* Waits for the queue's stream, by its beacon if that lights up soon. */
 tp_status tp_beacon_wait(tp_queue *queue, struct tp_watch watch);
 
-static inline tp_status tp_queue_finish_stream(tp_queue *queue)
+static inline tp_status tp_queue_finish_stream(tp_queue *queue, bool by_beacon)
 {
-    return tp_beacon_wait(queue, tp_beacon_is_timely(queue) ? tp_beacon_place(queue)
-                                                            : (struct tp_watch){});
+    return tp_beacon_wait(queue, by_beacon ? tp_beacon_place(queue) : (struct tp_watch){});
 }
 
 #endif

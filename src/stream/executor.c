@@ -85,11 +85,11 @@ static tp_status drain_queues_and_gates(struct execution *run)
     return TP_OK;
 }
 
-static tp_status launch_or_issue(struct execution *run)
+static tp_status launch_or_issue(struct execution *run, bool seeks_graphs)
 {
     struct tp_job *job = run->job;
     const struct tp_cached_plan *cached = nullptr;
-    if (wants_graphs(job))
+    if (seeks_graphs)
         TP_TRY(tp_graph_cache_find(&job->queues[0]->graphs, job, is_graph_executor(job), &cached));
     if (cached)
         return launch_graphs(job, cached);
@@ -102,12 +102,21 @@ static tp_status launch_or_issue(struct execution *run)
 static tp_status issue_tasks(struct execution *run)
 {
     const struct tp_job *job = run->job;
-    if (!wants_graphs(job) && !tp_issue_needs_lanes(&job->plan))
-        return launch_or_issue(run);
+    const bool seeks_graphs = wants_graphs(job);
+    if (!seeks_graphs && !tp_issue_needs_lanes(&job->plan))
+        return launch_or_issue(run, seeks_graphs);
     tp_queues_lock(job->queues, job->request.worker_count);
-    const tp_status status = launch_or_issue(run);
+    const tp_status status = launch_or_issue(run, seeks_graphs);
     tp_queues_unlock(job->queues, job->request.worker_count);
     return status;
+}
+
+/* The driver's own download of pageable memory is over when its call returns. */
+static int64_t bytes_in_flight(const struct tp_job *job)
+{
+    const struct tp_plan *plan = &job->plan;
+    const bool is_over = plan->lacks_staging && plan->tasks[plan->count - 1].kind == TP_TASK_D2H;
+    return is_over ? 0 : job->request.bytes;
 }
 
 /* Issues the plan after the work of all the queues, and before their later work. */
@@ -122,7 +131,7 @@ static tp_status issue_between_barriers(struct execution *run)
         TP_TRY(issue_tasks(run));
     if (run->done || run->ordering.will_wait)
         return TP_OK;
-    TP_TRY(tp_ordering_end(&run->ordering, job->request.bytes));
+    TP_TRY(tp_ordering_end(&run->ordering, bytes_in_flight(job)));
     return tp_stock_pass_rings(job->stock, job->queues[0]->stream);
 }
 
@@ -173,7 +182,7 @@ static tp_status execute(struct execution *run)
     if (job->plan.has_tiles)
         status = arm_tiles(job, status);
     if (status == TP_OK)
-        return run->ordering.will_wait && !run->done ? wait_for_tasks(run, job->request.bytes)
+        return run->ordering.will_wait && !run->done ? wait_for_tasks(run, bytes_in_flight(job))
                                                      : TP_OK;
     /* The caller gets no handle, so its buffers must be free on return. So must the loans, and the
      * barrier may not have been reached. */

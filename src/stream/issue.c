@@ -82,10 +82,9 @@ static tp_status issue_in_order(const struct issuer *issuer)
             TP_TRY(put_on_stream(issuer, task, lane_stream(issuer, task->worker, TP_MAIN_LANE)));
             continue;
         }
-        if (task->after[TP_EDGE_DATA] != TP_NONE) {
-            tp_beacon_expect(queue, tp_move_bytes(&task->move));
-            TP_TRY(tp_queue_finish_stream(queue));
-        }
+        if (task->after[TP_EDGE_DATA] != TP_NONE)
+            TP_TRY(
+                tp_queue_finish_stream(queue, tp_beacon_suits(queue, tp_move_bytes(&task->move))));
         tp_pool_run(&queue->context->pool, &task->move, label_of(issuer, task));
     }
     return TP_OK;
