@@ -1,5 +1,7 @@
 #include "graphs/plain.h"
 
+#include "graphs/tuning.h"
+
 static int64_t rows_of(const struct tp_plain *plain, enum tp_side side)
 {
     return side == TP_DST && plain->transposes ? plain->n : plain->m;
@@ -91,22 +93,18 @@ bool tp_plain_of(const tp_transfer *transfer, int devices, struct tp_plain *plai
     return tp_plain_is_sound(plain, devices);
 }
 
-/* Narrows `whole` to some indices along an axis of the source, where the host holds them. */
-static struct tp_plain block_of(struct tp_plain whole, enum tp_side host, enum tp_axis axis,
-                                struct tp_interval indices)
-{
-    const bool cuts_rows = (axis == TP_ROWS) != (host == TP_DST && whole.transposes);
-    struct tp_array *array = &whole.side[host];
-    array->address += (uintptr_t)(indices.first * (cuts_rows ? 1 : array->ld) * whole.size);
-    *(axis == TP_ROWS ? &whole.m : &whole.n) = tp_interval_length(indices);
-    return whole;
-}
+/* One side is an array of the host's, and the other deals its rows or its columns out. */
+struct dealing {
+    struct tp_plain whole;
+    enum tp_side host, spread;
+    const tp_layout *layout; /* of the spread side */
+    tp_cycle cycle;
+    enum tp_axis axis; /* of the source */
+    int64_t length;    /* along it */
+};
 
-int tp_plain_blocks_of(const tp_transfer *transfer, int devices,
-                       struct tp_plain blocks[TP_MAX_DEVICES])
+static bool find_dealing(const tp_transfer *transfer, int devices, struct dealing *dealing)
 {
-    if (!moves_all_unchanged(transfer))
-        return 0;
     const enum tp_side host = transfer->src.owner[0] == TP_HOST ? TP_SRC : TP_DST,
                        spread = tp_other_side(host);
     const tp_layout *layout = tp_side_layout(transfer, spread);
@@ -114,26 +112,72 @@ int tp_plain_blocks_of(const tp_transfer *transfer, int devices,
     const tp_cycle cycle = deals_rows ? layout->rows : layout->cols;
     const enum tp_axis axis = tp_side_axis(transfer, spread, deals_rows ? TP_ROWS : TP_COLS);
     const struct tp_plain whole = whole_of(transfer);
-    const int64_t length = axis == TP_ROWS ? whole.m : whole.n;
-    if (cycle.first != 0 || cycle.block < 1 || cycle.parts < 1 || cycle.parts > TP_MAX_DEVICES ||
-        length > tp_saturating_mul(cycle.block, cycle.parts) ||
-        !(deals_rows || is_undivided(layout->rows)) || !has_arrays(layout) ||
-        !is_array(tp_side_layout(transfer, host)) || whole.side[host].owner != TP_HOST ||
-        !has_elements(&whole) || !holds_its_side(&whole, host, devices))
-        return 0;
+    *dealing = (struct dealing){
+        whole, host, spread, layout, cycle, axis, axis == TP_ROWS ? whole.m : whole.n};
+    return cycle.first == 0 && cycle.block >= 1 && cycle.parts >= 1 &&
+           cycle.parts <= TP_MAX_DEVICES && (deals_rows || is_undivided(layout->rows)) &&
+           has_arrays(layout) && is_array(tp_side_layout(transfer, host)) &&
+           whole.side[host].owner == TP_HOST && has_elements(&whole) &&
+           holds_its_side(&whole, host, devices);
+}
 
+static bool has_few_blocks(const struct dealing *dealing)
+{
+    const struct tp_plain *whole = &dealing->whole;
+    const bool is_small = whole->m * whole->n * whole->size <= TP_UNFUSED_BYTES;
+    const int64_t most =
+        tp_min(dealing->cycle.parts + (is_small ? TP_UNFUSED_BLOCKS : 0), TP_MAX_DEVICES);
+    return dealing->length <= tp_saturating_mul(dealing->cycle.block, most);
+}
+
+/* Between the start of the host's array and the start of a part. */
+static struct tp_plain start_of(const struct dealing *dealing, int part, int64_t length)
+{
+    struct tp_plain start = dealing->whole;
+    start.side[dealing->spread] = array_of(dealing->layout, part);
+    *(dealing->axis == TP_ROWS ? &start.m : &start.n) = length;
+    return start;
+}
+
+static bool has_sound_parts(const struct dealing *dealing, int devices)
+{
+    const enum tp_side spread = dealing->spread;
+    struct tp_plain parts[TP_MAX_DEVICES];
+    for (int p = 0; p < dealing->cycle.parts && p * dealing->cycle.block < dealing->length; p++) {
+        parts[p] = start_of(dealing, p, tp_cycle_count(dealing->cycle, p, dealing->length));
+        if (!tp_plain_is_sound(&parts[p], devices) ||
+            !lie_apart(&parts[p], spread, &dealing->whole, dealing->host))
+            return false;
+        for (int other = 0; other < p; other++)
+            if (!lie_apart(&parts[p], spread, &parts[other], spread))
+                return false;
+    }
+    return true;
+}
+
+/* Makes a side start so many indices further along an axis of the source. */
+static void skip(struct tp_plain *plain, enum tp_side side, enum tp_axis axis, int64_t indices)
+{
+    const bool skips_rows = (axis == TP_ROWS) != (side == TP_DST && plain->transposes);
+    struct tp_array *array = &plain->side[side];
+    array->address += (uintptr_t)(indices * (skips_rows ? 1 : array->ld) * plain->size);
+}
+
+int tp_plain_blocks_of(const tp_transfer *transfer, int devices,
+                       struct tp_plain blocks[TP_MAX_DEVICES])
+{
+    struct dealing dealing;
+    if (!moves_all_unchanged(transfer) || !find_dealing(transfer, devices, &dealing) ||
+        !has_few_blocks(&dealing) || !has_sound_parts(&dealing, devices))
+        return 0;
+    const tp_cycle cycle = dealing.cycle;
     int count = 0;
-    for (int64_t first = 0; first < length; count++) {
-        const int64_t end = first + tp_min(cycle.block, length - first);
+    for (int64_t first = 0; first < dealing.length; first += cycle.block, count++) {
         struct tp_plain *block = &blocks[count];
-        *block = block_of(whole, host, axis, (struct tp_interval){first, end});
-        block->side[spread] = array_of(layout, count);
-        if (!tp_plain_is_sound(block, devices) || !lie_apart(block, spread, &whole, host))
-            return 0;
-        for (const struct tp_plain *other = blocks; other < block; other++)
-            if (!lie_apart(block, spread, other, spread))
-                return 0;
-        first = end;
+        *block =
+            start_of(&dealing, count % cycle.parts, tp_min(cycle.block, dealing.length - first));
+        skip(block, dealing.host, dealing.axis, first);
+        skip(block, dealing.spread, dealing.axis, count / cycle.parts * cycle.block);
     }
     return count;
 }

@@ -21,8 +21,8 @@ struct tp_plain {
 /* True if the transfer is plain and sound. */
 bool tp_plain_of(const tp_transfer *transfer, int devices, struct tp_plain *plain);
 
-/* If one side is an array of the host's and the other deals its rows or its columns out, at most a
- * block to each part, lists a sound transfer for each block. Returns how many, or else 0. */
+/* If one side is an array of the host's and the other deals its rows or its columns out, in about a
+ * block for each part, lists a sound transfer for each block. Returns how many, or else 0. */
 int tp_plain_blocks_of(const tp_transfer *transfer, int devices,
                        struct tp_plain blocks[TP_MAX_DEVICES]);
 

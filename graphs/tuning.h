@@ -46,6 +46,11 @@ constexpr int64_t TP_BYTES_PER_COPY_CALL = 4 * TP_MIB;
 constexpr int TP_FEW_COPY_CALLS = 2;
 constexpr int TP_FEW_COPY_RUNS = 512;
 
+/* Planning takes as long as the calls that fusing could save on so many blocks more than one for
+ * each device. It shows only in a transfer of up to this size. */
+constexpr int TP_UNFUSED_BLOCKS = 2;
+constexpr int64_t TP_UNFUSED_BYTES = 256 * TP_KIB;
+
 /* Short runs get no more than this many, since a stream blocks its caller at about a thousand. */
 constexpr int TP_MOST_COPY_CALLS = 128;
 
@@ -73,6 +78,11 @@ constexpr int64_t TP_UNALIGNED_DOWNLOAD_ELEMENTS = 192 * TP_KIB;
 /* An upload of one run that is shorter than this is as quick from pageable memory as from a slot,
  * and far slower from memory that is out of the cache: the driver seems to read it on the CPU. */
 constexpr int64_t TP_INLINE_UPLOAD_BYTES = 24 * TP_KIB;
+
+/* To copy this much of a source and later compare it takes no longer than a wait for an idle queue.
+ * Each run counts as so many bytes more. */
+constexpr int64_t TP_SNAPSHOT_BYTES = 16 * TP_KIB;
+constexpr int64_t TP_SNAPSHOT_RUN_BYTES = 128;
 
 /* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
  * multiple of this. Otherwise it is as quick as one core. */

@@ -58,6 +58,7 @@ static const struct shape fixed_cases[] = {
     {COL_CYCLIC, .m = 500, .n = 1001, .nb = 32, .devices = 3},
     {COL_CYCLIC, .m = 500, .n = 1001, .nb = 50, .devices = 4, .lda = 501, .ldda = 512},
     {COL_CYCLIC, .m = 30, .n = 70, .nb = 32, .devices = 4, .lda = 33}, /* at most a block each */
+    {COL_CYCLIC, .m = 8, .n = 135, .nb = 30, .devices = 3, .ldda = 9}, /* and a few more */
     {ROW_CYCLIC, .m = 70, .n = 30, .nb = 24, .devices = 3, .lda = 73},
     {ROW_CYCLIC, .m = 3, .n = 4000, .nb = 2, .devices = 2, .lda = 600},
     {ROW_CYCLIC, .m = 7, .n = 3, .nb = 2, .devices = 3, .lda = 9, .ldda = 5}, /* ragged */

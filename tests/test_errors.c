@@ -134,6 +134,20 @@ static void bad_blocks(void **)
     }
 }
 
+static void part_with_room_for_only_its_first_block(void **)
+{
+    use_executor(TP_EXECUTOR_STREAM, true);
+    tp_queue *queues[DEVICES];
+    const int count = all_queues(queues);
+    struct trial trial;
+    open_trial(&trial, (struct shape){ROW_CYCLIC, .m = 11, .n = 10, .nb = 4, .devices = 2}, SET);
+    tp_transfer bad = trial_transfer(&trial, SET);
+    bad.dst.ld[0] = 4;
+    assert_fails(tp_transfer_run(&bad, queues, count), TP_ERROR_ARGUMENT, "less than its 7 rows");
+    assert_true(trial_is_untouched(&trial, SET));
+    trial_close(&trial);
+}
+
 static void inconsistent_layouts(void **)
 {
     FOR_EACH_EXECUTOR
@@ -297,6 +311,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(bad_transfers),
         DEVICE_TEST(bad_plain_transfers),
         DEVICE_TEST(bad_blocks),
+        DEVICE_TEST(part_with_room_for_only_its_first_block),
         DEVICE_TEST(inconsistent_layouts),
         DEVICE_TEST(overlap_is_exact_in_every_layout),
         DEVICE_TEST(bad_devices_and_sizes),

@@ -3,20 +3,19 @@
 #include "graphs/tuning.h"
 #include "src/stream/barrier.h"
 #include "src/stream/shortcut.h"
+#include "src/stream/snapshot.h"
 
-/* What one queue moves. */
 struct block {
     tp_queue *queue;
     struct tp_shortcut shortcut;
-    struct tp_loan slot; /* if the caller stages */
 };
 
-/* Queue b moves block b. Those past the last block have only to be kept in order. */
 struct call {
     tp_context *context;
     enum tp_return when;
     struct tp_ordering ordering;
-    struct tp_place far; /* of the latest block */
+    struct tp_place far;  /* of the latest block */
+    struct tp_loan chunk; /* of the first block's device, for all that the caller stages */
     int block_count, issued;
     struct block blocks[TP_MAX_DEVICES];
 };
@@ -32,15 +31,25 @@ static bool must_wait_for(const struct call *call, const struct tp_shortcut *sho
            (shortcut->staging == TP_STAGED_BY_DRIVER && call->context->driver->is_host);
 }
 
+/* The first queue of the device, or the only one; otherwise TP_NONE. */
+static int worker_for(const struct tp_ordering *ordering, int device)
+{
+    for (int q = 0; q < ordering->count; q++)
+        if (ordering->queues[q]->device == device)
+            return q;
+    return ordering->count == 1 ? 0 : TP_NONE;
+}
+
 static bool add_block(struct call *call, const struct tp_plain *plain)
 {
     struct tp_ordering *ordering = &call->ordering;
-    struct block *block = &call->blocks[call->block_count];
-    block->queue = ordering->queues[call->block_count];
-    block->slot.count = 0;
-    ordering->workers |= 1U << call->block_count++;
-    if ((ordering->count > 1 && device_of(plain) != block->queue->device) ||
-        !tp_shortcut_find(plain, call->context, block->queue->stream.gpu, &call->far,
+    const int worker = worker_for(ordering, device_of(plain));
+    if (worker == TP_NONE)
+        return false;
+    struct block *block = &call->blocks[call->block_count++];
+    block->queue = ordering->queues[worker];
+    ordering->workers |= 1U << worker;
+    if (!tp_shortcut_find(plain, call->context, block->queue->stream.gpu, &call->far,
                           &block->shortcut))
         return false;
     ordering->will_wait |= must_wait_for(call, &block->shortcut);
@@ -59,7 +68,7 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
 {
     struct tp_plain plains[TP_MAX_DEVICES];
     const int count = tp_plain_blocks_of(transfer, call->context->settings.devices, plains);
-    if (count < 1 || count > call->ordering.count || !has_one_queue_per_device(&call->ordering))
+    if (count < 1 || !has_one_queue_per_device(&call->ordering))
         return false;
     int64_t staged_bytes = 0;
     for (int b = 0; b < count; b++) {
@@ -93,7 +102,7 @@ static bool needs_idle_queues(const struct call *call, const struct tp_shortcut 
     const bool leaves_order_to_driver =
         shortcut->staging == TP_STAGED_BY_DRIVER &&
         (call->context->driver->is_host || call->context->settings.is_preloaded);
-    return shortcut->staging != TP_NOT_STAGED &&
+    return shortcut->staging != TP_NOT_STAGED && shortcut->staging != TP_STAGED_IN_SNAPSHOT &&
            (call->when == TP_RETURN_AT_ONCE ||
             (shortcut->far_side == TP_SRC && !leaves_order_to_driver));
 }
@@ -104,32 +113,41 @@ static bool see_queues_idle(struct call *call)
                                            : tp_ordering_drain(&call->ordering) == TP_OK;
 }
 
-/* Writing around the cache is slow on lines that have been in it, so that has its own half of the
- * chunk. */
-static bool borrow_slot(struct block *block)
+static bool borrow_chunk(struct call *call)
 {
-    const tp_queue *queue = block->queue;
-    struct tp_shortcut *shortcut = &block->shortcut;
-    tp_arena_lend_idle(&queue->context->gpu_of[queue->device]->arena[TP_RING_PINNED], &block->slot);
-    if (block->slot.count == 0)
-        return false;
-    const bool packs = shortcut->far_side == TP_SRC;
-    const uintptr_t slot =
-        (uintptr_t)block->slot.chunks[0]->memory +
-        (packs && shortcut->caller_move.hints & TP_MOVE_BYPASS_CACHE ? TP_CHUNK_BYTES / 2 : 0);
-    if (packs)
-        shortcut->caller_move.dst = shortcut->device_move.src = slot;
-    else
+    struct tp_gpu *gpu = call->context->gpu_of[call->blocks[0].queue->device];
+    if (call->chunk.count == 0)
+        tp_arena_lend_idle(&gpu->arena[TP_RING_PINNED], &call->chunk);
+    return call->chunk.count > 0;
+}
+
+/* Writing around the cache is slow on lines that have been in it, so that has its own half of the
+ * chunk. Returns the bytes that the slot takes. */
+static uintptr_t place_slot(struct tp_shortcut *shortcut, uintptr_t slot)
+{
+    if (shortcut->far_side == TP_DST) {
         shortcut->device_move.dst = shortcut->caller_move.src = slot;
-    return true;
+    } else {
+        slot += shortcut->caller_move.hints & TP_MOVE_BYPASS_CACHE ? TP_CHUNK_BYTES / 2 : 0;
+        shortcut->caller_move.dst = shortcut->device_move.src = slot;
+    }
+    return (uintptr_t)tp_ceil_div(tp_move_bytes(&shortcut->device_move), TP_LINK_LINE) *
+           TP_LINK_LINE;
 }
 
 static bool prepare(struct call *call)
 {
-    for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++)
-        if ((needs_idle_queues(call, &block->shortcut) && !see_queues_idle(call)) ||
-            (block->shortcut.staging == TP_STAGED_BY_CALLER && !borrow_slot(block)))
+    uintptr_t used = 0;
+    for (int b = 0; b < call->block_count; b++) {
+        struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
+        if (needs_idle_queues(call, shortcut) && !see_queues_idle(call))
             return false;
+        if (shortcut->staging != TP_STAGED_BY_CALLER)
+            continue;
+        if (!borrow_chunk(call))
+            return false;
+        used += place_slot(shortcut, (uintptr_t)call->chunk.chunks[0]->memory + used);
+    }
     return tp_ordering_begin(&call->ordering) == TP_OK;
 }
 
@@ -196,15 +214,42 @@ static bool run(struct call *call, tp_handle *handle, tp_status *status)
     else if (!has_started && call->issued > 0)
         tp_ordering_finish(ordering, last_block(call)->queue, 0);
     const bool is_in_flight = has_started && !ordering->will_wait;
-    for (struct block *block = call->blocks; block < call->blocks + call->block_count; block++)
-        if (block->slot.count > 0)
-            tp_loan_return(&block->slot, is_in_flight ? block->queue : nullptr);
+    if (call->chunk.count > 0)
+        tp_loan_return(&call->chunk, is_in_flight ? call->blocks[0].queue : nullptr);
 
     if (is_in_flight)
         tp_stream_hand_out(ordering->queues, ordering->count, call->when, handle);
     else if (has_started && handle)
         *handle = (tp_handle){};
     return has_started;
+}
+
+/* Where the call would need a barrier instead, waiting for the queues is the cheaper. */
+static bool suits_snapshot(const struct call *call)
+{
+    if (call->when != TP_RETURN_DONE || (call->ordering.count > 1 && !call->ordering.per_queue))
+        return false;
+    int64_t cost = 0;
+    for (const struct block *block = call->blocks; block <= last_block(call); block++) {
+        const struct tp_shortcut *shortcut = &block->shortcut;
+        if (shortcut->staging != TP_STAGED_BY_DRIVER || !needs_idle_queues(call, shortcut))
+            return false;
+        cost += tp_snapshot_cost(&shortcut->device_move);
+    }
+    return cost <= TP_SNAPSHOT_BYTES;
+}
+
+/* If the snapshot was stale, the long way writes the destination again. */
+static bool run_on_snapshot(struct call *call, tp_handle *handle, tp_status *status)
+{
+    struct tp_snapshot snapshot;
+    tp_snapshot_init(&snapshot);
+    for (int b = 0; b < call->block_count; b++) {
+        struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
+        tp_snapshot_take(&snapshot, &shortcut->device_move);
+        shortcut->staging = TP_STAGED_IN_SNAPSHOT;
+    }
+    return run(call, handle, status) && (*status != TP_OK || tp_snapshot_is_current(&snapshot));
 }
 
 bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[], int count,
@@ -216,11 +261,12 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     call.when = when;
     call.ordering = (struct tp_ordering){queues, count, .will_wait = when == TP_RETURN_DONE};
     call.far = (struct tp_place){};
-    call.block_count = call.issued = 0;
+    call.chunk.count = call.block_count = call.issued = 0;
     if (!tp_shortcuts_are_allowed(&call.context->settings, when) || !find_blocks(&call, transfer) ||
         !tp_queues_are_live(queues, count))
         return false;
     call.ordering.per_queue = transfer->starts_per_queue;
     *status = tp_queues_follow(queues, count);
-    return *status != TP_OK || run(&call, handle, status);
+    return *status != TP_OK ||
+           (suits_snapshot(&call) ? run_on_snapshot : run)(&call, handle, status);
 }
