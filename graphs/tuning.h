@@ -79,9 +79,10 @@ constexpr int64_t TP_UNALIGNED_DOWNLOAD_ELEMENTS = 192 * TP_KIB;
  * and far slower from memory that is out of the cache: the driver seems to read it on the CPU. */
 constexpr int64_t TP_INLINE_UPLOAD_BYTES = 24 * TP_KIB;
 
-/* To copy this much of a source and later compare it takes no longer than a wait for an idle queue.
- * Each run counts as so many bytes more. */
-constexpr int64_t TP_SNAPSHOT_BYTES = 16 * TP_KIB;
+/* To copy this much of a source and later compare it takes as long as a wait for an idle queue. The
+ * next is the most for any number of waits, and each run counts as the last so many bytes more. */
+constexpr int64_t TP_SNAPSHOT_BYTES_PER_WAIT = 8 * TP_KIB;
+constexpr int64_t TP_SNAPSHOT_BYTES = 24 * TP_KIB;
 constexpr int64_t TP_SNAPSHOT_RUN_BYTES = 128;
 
 /* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
@@ -157,6 +158,11 @@ constexpr int64_t TP_CPU_CONVERSION_BYTES = 32 * TP_MIB;
 /* What a staging thread claims at a time, and the least work that is worth waking one for. */
 constexpr int64_t TP_STRIP_BYTES = 64 * TP_KIB;
 constexpr int64_t TP_WAKE_BYTES = 256 * TP_KIB;
+
+/* Threads that sleep wake too late for less than this, and waking them delays the caller. They pay
+ * only if such transfers start within so long of one another, which keeps them awake. */
+constexpr int64_t TP_LONE_BYTES = 512 * TP_KIB;
+constexpr int64_t TP_STREAK_NS = 200'000;
 
 /* In MAGMA's solvers, BLAS and OpenMP threads spin on every core, and waking ours among them can
  * cost milliseconds. Only a copy of this size repays that, or one in a solver whose columns are

@@ -27,9 +27,22 @@ static int64_t cost_of_run(const struct tp_move *move)
     return move->width + (has_neighbours ? 0 : RUN_COST_BYTES);
 }
 
+int64_t tp_pool_cost(const struct tp_move *move)
+{
+    return cost_of_run(move) * tp_move_runs(move);
+}
+
 bool tp_pool_is_worth_waking(const struct tp_move *move)
 {
-    return cost_of_run(move) * tp_move_runs(move) >= TP_WAKE_BYTES;
+    return tp_pool_cost(move) >= TP_WAKE_BYTES;
+}
+
+bool tp_pool_accepts(struct tp_pool *pool, int64_t cost)
+{
+    if (cost < TP_WAKE_BYTES)
+        return false;
+    const int64_t now = tp_now_ns(), last = atomic_exchange(&pool->offer_ns, now);
+    return cost >= TP_LONE_BYTES || (pool->wanted > 0 && now - last < TP_STREAK_NS);
 }
 
 static void wake_sleepers(struct tp_pool *pool, int count)
@@ -37,7 +50,7 @@ static void wake_sleepers(struct tp_pool *pool, int count)
     syscall(SYS_futex, &pool->alarms, FUTEX_WAKE_PRIVATE, count, nullptr, nullptr, 0);
 }
 
-static void move_in_range(const struct tp_move *move, struct tp_label label)
+void tp_move_alone(const struct tp_move *move, struct tp_label label)
 {
     tp_shuffle_stall();
     tp_range_open(label);
@@ -66,7 +79,7 @@ static bool move_strip(struct tp_pool *pool, bool is_pool_thread)
     /* Sharing halves a core's speed, and the threads that would make up for it have no cores. */
     if (is_alone)
         part.hints &= ~(uint64_t)(TP_MOVE_SHARES_SRC | TP_MOVE_SHARES_DST);
-    move_in_range(&part, job->label);
+    tp_move_alone(&part, job->label);
     job->unfinished--;
     return true;
 }
@@ -177,7 +190,7 @@ void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job)
 void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label)
 {
     if (!tp_pool_is_worth_waking(move)) {
-        move_in_range(move, label);
+        tp_move_alone(move, label);
         return;
     }
     struct tp_pool_job job;

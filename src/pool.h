@@ -36,6 +36,7 @@ struct tp_pool {
     _Atomic int64_t alarm_ns; /* when they were told */
     atomic_bool was_late;     /* the first thread to answer, last time */
     atomic_bool stopping;
+    _Atomic int64_t offer_ns; /* when they were last offered enough to share */
 
     pthread_mutex_t start_lock;
     atomic_bool started;
@@ -72,7 +73,15 @@ void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job);
 /* Moves now, with help if the move is large enough. */
 void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label);
 
-/* Whether help would arrive before the caller had finished alone. */
+void tp_move_alone(const struct tp_move *move, struct tp_label label);
+
+/* A core's time for the move, in bytes' worth of copying. */
+int64_t tp_pool_cost(const struct tp_move *move);
+
+/* Whether threads that are awake would gain on the caller alone. */
 bool tp_pool_is_worth_waking(const struct tp_move *move);
+
+/* Offers the threads a transfer's moves. False if the caller had better make them alone. */
+bool tp_pool_accepts(struct tp_pool *pool, int64_t cost);
 
 #endif

@@ -70,7 +70,6 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
     const int count = tp_plain_blocks_of(transfer, call->context->settings.devices, plains);
     if (count < 1 || !has_one_queue_per_device(&call->ordering))
         return false;
-    int64_t staged_bytes = 0;
     for (int b = 0; b < count; b++) {
         const struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
         /* CUDA would refuse a bad copy only once the blocks before it had been written. A
@@ -80,10 +79,8 @@ static bool find_dealt_blocks(struct call *call, const tp_transfer *transfer)
               tp_plain_is_on_gpu(&plains[b], tp_other_side(shortcut->far_side), call->context,
                                  call->blocks[b].queue->stream.gpu)))
             return false;
-        if (shortcut->staging != TP_NOT_STAGED)
-            staged_bytes += tp_move_bytes(&shortcut->device_move);
     }
-    return staged_bytes < TP_WAKE_BYTES;
+    return true;
 }
 
 static bool find_blocks(struct call *call, const tp_transfer *transfer)
@@ -92,6 +89,20 @@ static bool find_blocks(struct call *call, const tp_transfer *transfer)
     if (tp_plain_of(transfer, call->context->settings.devices, &plain))
         return add_block(call, &plain);
     return find_dealt_blocks(call, transfer);
+}
+
+/* A lone block that goes to the driver has been weighed already. */
+static bool is_work_for_threads(const struct call *call)
+{
+    int64_t cost = 0;
+    for (int b = 0; b < call->block_count; b++) {
+        const struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
+        if (shortcut->staging == TP_STAGED_BY_CALLER)
+            cost += tp_pool_cost(&shortcut->caller_move);
+        else if (shortcut->staging == TP_STAGED_BY_DRIVER && call->block_count > 1)
+            cost += tp_move_bytes(&shortcut->device_move);
+    }
+    return tp_pool_accepts(&call->context->pool, cost);
 }
 
 /* Pageable memory is staged within the call. So one that must return at once needs idle queues,
@@ -154,8 +165,8 @@ static bool prepare(struct call *call)
 static void stage(const struct block *block, enum tp_side side)
 {
     if (block->shortcut.staging == TP_STAGED_BY_CALLER && block->shortcut.far_side == side)
-        tp_pool_run(&block->queue->context->pool, &block->shortcut.caller_move,
-                    (struct tp_label){.kind = side == TP_SRC ? TP_TASK_PACK : TP_TASK_UNPACK});
+        tp_move_alone(&block->shortcut.caller_move,
+                      (struct tp_label){.kind = side == TP_SRC ? TP_TASK_PACK : TP_TASK_UNPACK});
 }
 
 static const struct block *last_block(const struct call *call)
@@ -236,7 +247,8 @@ static bool suits_snapshot(const struct call *call)
             return false;
         cost += tp_snapshot_cost(&shortcut->device_move);
     }
-    return cost <= TP_SNAPSHOT_BYTES;
+    const int waits = __builtin_popcount(call->ordering.workers);
+    return cost <= tp_min(waits * TP_SNAPSHOT_BYTES_PER_WAIT, TP_SNAPSHOT_BYTES);
 }
 
 /* If the snapshot was stale, the long way writes the destination again. */
@@ -263,7 +275,7 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     call.far = (struct tp_place){};
     call.chunk.count = call.block_count = call.issued = 0;
     if (!tp_shortcuts_are_allowed(&call.context->settings, when) || !find_blocks(&call, transfer) ||
-        !tp_queues_are_live(queues, count))
+        is_work_for_threads(&call) || !tp_queues_are_live(queues, count))
         return false;
     call.ordering.per_queue = transfer->starts_per_queue;
     *status = tp_queues_follow(queues, count);

@@ -89,7 +89,7 @@ static bool choose_staging(const struct tp_plain *plain, const struct tp_place *
     if (!place->straddles && is_one_copy(move, context) &&
         driver_is_quicker(move, &context->settings))
         shortcut->staging = TP_STAGED_BY_DRIVER;
-    else if (!tp_pool_is_worth_waking(move))
+    else if (tp_pool_cost(move) < TP_LONE_BYTES)
         stage_by_caller(plain, shortcut);
     return shortcut->staging != TP_NOT_STAGED;
 }
