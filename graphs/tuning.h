@@ -80,14 +80,15 @@ constexpr int64_t TP_UNALIGNED_DOWNLOAD_ELEMENTS = 192 * TP_KIB;
 constexpr int64_t TP_INLINE_UPLOAD_BYTES = 24 * TP_KIB;
 
 /* To copy this much of a source and later compare it takes as long as a wait for an idle queue. The
- * next is the most for any number of waits, and each run counts as the last so many bytes more. */
+ * second is the most for any number of waits. */
 constexpr int64_t TP_SNAPSHOT_BYTES_PER_WAIT = 8 * TP_KIB;
 constexpr int64_t TP_SNAPSHOT_BYTES = 24 * TP_KIB;
-constexpr int64_t TP_SNAPSHOT_RUN_BYTES = 128;
 
 /* The driver's own upload of pageable memory takes 0.2 us more for each run whose length is not a
- * multiple of this. Otherwise it is as quick as one core. */
+ * multiple of this. Otherwise it is as quick as one core, once it has enough bytes to make up for a
+ * slower start. */
 constexpr int TP_DRIVER_RUN_MULTIPLE = 16;
+constexpr int64_t TP_DRIVER_LEAST_BYTES = 16 * TP_KIB;
 
 /* With no staging threads, its copy beats ours either way if the runs are this long. */
 constexpr int64_t TP_DRIVER_RUN_BYTES = 2 * TP_KIB;

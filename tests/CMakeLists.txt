@@ -27,7 +27,7 @@ add_test_program(order tilepipe_graphs)
 add_labelled_test(order host test_order)
 add_test_program(cpu tilepipe_graphs tilepipe_codelets)
 add_labelled_test(cpu host test_cpu)
-add_test_program(snapshot tilepipe_graphs tilepipe_codelets)
+add_test_program(snapshot)
 target_sources(test_snapshot PRIVATE ${PROJECT_SOURCE_DIR}/src/stream/snapshot.c)
 add_labelled_test(snapshot host test_snapshot)
 

@@ -9,6 +9,7 @@ static void source_is_read_after_every_queues_earlier_work(void **)
     static const struct shape shapes[] = {
         {MATRIX, .m = 4, .n = 4},
         {MATRIX, .m = 75, .n = 9, .lda = 77},
+        {MATRIX, .m = 76, .n = 40, .lda = 77},
         {MATRIX, .m = 600, .n = 600},
         {TRANSPOSE, .m = 9, .n = 7, .nb = 8},
         {TRANSPOSE, .m = 40, .n = 40, .nb = 8},
@@ -39,25 +40,28 @@ static void source_is_read_after_every_queues_earlier_work(void **)
         }
 }
 
-/* Runs of a multiple of 16 bytes go to the driver, and the caller stages the others. */
+/* Small blocks and large ones, with no gaps, with runs of a multiple of 16 bytes, and with others.
+ */
 static void lone_blocks_are_read_after_their_queues_earlier_work(void **)
 {
     use_executor(TP_EXECUTOR_STREAM, true);
     tp_event *produced;
     assert_ok(tp_event_create(nullptr, 0, false, &produced));
-    for (int64_t m = 8; m <= 9; m++) {
-        struct trial trial;
-        struct producer producer;
-        open_trial(&trial,
-                   (struct shape){COL_CYCLIC, .m = m, .n = 7, .nb = 4, .devices = 2, .lda = 11},
-                   SET);
-        produce_late(&producer, &trial, queue_of(0, 0));
-        assert_ok(tp_queue_record(queue_of(0, 0), produced));
-        assert_ok(tp_queue_await(queue_of(1, 0), produced));
-        assert_true(trial_run(&trial, &api, MAGMA, SET));
-        assert_true(trial_check(&trial, SET));
-        trial_close(&trial);
-    }
+    for (int64_t lda = 11; lda < 2000; lda *= 101)
+        for (int64_t m = lda - 2; m <= lda; m++) {
+            struct trial trial;
+            struct producer producer;
+            open_trial(
+                &trial,
+                (struct shape){COL_CYCLIC, .m = m, .n = 11, .nb = 4, .devices = 2, .lda = lda},
+                SET);
+            produce_late(&producer, &trial, queue_of(0, 0));
+            assert_ok(tp_queue_record(queue_of(0, 0), produced));
+            assert_ok(tp_queue_await(queue_of(1, 0), produced));
+            assert_true(trial_run(&trial, &api, MAGMA, SET));
+            assert_true(trial_check(&trial, SET));
+            trial_close(&trial);
+        }
     assert_ok(tp_event_destroy(nullptr, produced));
 }
 

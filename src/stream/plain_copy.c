@@ -16,6 +16,7 @@ struct call {
     struct tp_ordering ordering;
     struct tp_place far;  /* of the latest block */
     struct tp_loan chunk; /* of the first block's device, for all that the caller stages */
+    char *snapshot;       /* room for the other blocks, if the source is read early; or NULL */
     int block_count, issued;
     struct block blocks[TP_MAX_DEVICES];
 };
@@ -91,15 +92,16 @@ static bool find_blocks(struct call *call, const tp_transfer *transfer)
     return find_dealt_blocks(call, transfer);
 }
 
-/* A lone block that goes to the driver has been weighed already. */
+/* Beside a solver's threads, a lone block that goes to the driver has been weighed already. */
 static bool is_work_for_threads(const struct call *call)
 {
+    const bool counts_driver = call->block_count > 1 || !call->context->settings.is_preloaded;
     int64_t cost = 0;
     for (int b = 0; b < call->block_count; b++) {
         const struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
         if (shortcut->staging == TP_STAGED_BY_CALLER)
             cost += tp_pool_cost(&shortcut->caller_move);
-        else if (shortcut->staging == TP_STAGED_BY_DRIVER && call->block_count > 1)
+        else if (shortcut->staging == TP_STAGED_BY_DRIVER && counts_driver)
             cost += tp_move_bytes(&shortcut->device_move);
     }
     return tp_pool_accepts(&call->context->pool, cost);
@@ -113,7 +115,7 @@ static bool needs_idle_queues(const struct call *call, const struct tp_shortcut 
     const bool leaves_order_to_driver =
         shortcut->staging == TP_STAGED_BY_DRIVER &&
         (call->context->driver->is_host || call->context->settings.is_preloaded);
-    return shortcut->staging != TP_NOT_STAGED && shortcut->staging != TP_STAGED_IN_SNAPSHOT &&
+    return shortcut->staging != TP_NOT_STAGED &&
            (call->when == TP_RETURN_AT_ONCE ||
             (shortcut->far_side == TP_SRC && !leaves_order_to_driver));
 }
@@ -151,21 +153,23 @@ static bool prepare(struct call *call)
     uintptr_t used = 0;
     for (int b = 0; b < call->block_count; b++) {
         struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
-        if (needs_idle_queues(call, shortcut) && !see_queues_idle(call))
+        if (!call->snapshot && needs_idle_queues(call, shortcut) && !see_queues_idle(call))
             return false;
-        if (shortcut->staging != TP_STAGED_BY_CALLER)
-            continue;
-        if (!borrow_chunk(call))
-            return false;
-        used += place_slot(shortcut, (uintptr_t)call->chunk.chunks[0]->memory + used);
+        if (shortcut->staging == TP_STAGED_BY_CALLER) {
+            if (!borrow_chunk(call))
+                return false;
+            used += place_slot(shortcut, (uintptr_t)call->chunk.chunks[0]->memory + used);
+        } else if (call->snapshot) {
+            used += place_slot(shortcut, (uintptr_t)call->snapshot + used);
+        }
     }
     return tp_ordering_begin(&call->ordering) == TP_OK;
 }
 
-static void stage(const struct block *block, enum tp_side side)
+static void stage(const struct tp_shortcut *shortcut, enum tp_side side)
 {
-    if (block->shortcut.staging == TP_STAGED_BY_CALLER && block->shortcut.far_side == side)
-        tp_move_alone(&block->shortcut.caller_move,
+    if (shortcut->staging == TP_STAGED_BY_CALLER && shortcut->far_side == side)
+        tp_move_alone(&shortcut->caller_move,
                       (struct tp_label){.kind = side == TP_SRC ? TP_TASK_PACK : TP_TASK_UNPACK});
 }
 
@@ -196,7 +200,10 @@ static bool issue(struct call *call)
     for (; call->issued < call->block_count; call->issued++) {
         const struct block *block = &call->blocks[call->issued];
         const struct tp_shortcut *shortcut = &block->shortcut;
-        stage(block, TP_SRC);
+        if (call->snapshot)
+            tp_snapshot_take(shortcut);
+        else
+            stage(shortcut, TP_SRC);
         if (tp_shortcut_issue(shortcut, call->context->driver, block->queue->stream) != TP_OK)
             return false;
         tasks += shortcut->staging == TP_STAGED_BY_CALLER ? 2 : 1;
@@ -211,57 +218,66 @@ static tp_status finish(const struct call *call)
 {
     TP_TRY(tp_ordering_finish(&call->ordering, last_block(call)->queue, link_bytes(call)));
     for (int b = 0; b < call->block_count; b++)
-        stage(&call->blocks[b], TP_DST);
+        stage(&call->blocks[b].shortcut, TP_DST);
     return TP_OK;
 }
 
-/* After a failure to start, the long way finds the cause. */
+static bool has_stale_snapshot(const struct call *call)
+{
+    for (int b = 0; call->snapshot && b < call->block_count; b++)
+        if (!tp_snapshot_is_current(&call->blocks[b].shortcut))
+            return true;
+    return false;
+}
+
+/* If it returns false, the long way finds the cause of a failure, or writes over stale values. */
 static bool run(struct call *call, tp_handle *handle, tp_status *status)
 {
     const struct tp_ordering *ordering = &call->ordering;
-    const bool has_started = prepare(call) && issue(call);
-    if (has_started && ordering->will_wait)
+    bool is_made = prepare(call) && issue(call);
+    if (is_made && ordering->will_wait) {
         *status = finish(call);
-    else if (!has_started && call->issued > 0)
+        is_made = *status != TP_OK || !has_stale_snapshot(call);
+    } else if (!is_made && call->issued > 0) {
         tp_ordering_finish(ordering, last_block(call)->queue, 0);
-    const bool is_in_flight = has_started && !ordering->will_wait;
+    }
+    const bool is_in_flight = is_made && !ordering->will_wait;
     if (call->chunk.count > 0)
         tp_loan_return(&call->chunk, is_in_flight ? call->blocks[0].queue : nullptr);
 
     if (is_in_flight)
         tp_stream_hand_out(ordering->queues, ordering->count, call->when, handle);
-    else if (has_started && handle)
+    else if (is_made && handle)
         *handle = (tp_handle){};
-    return has_started;
+    return is_made;
 }
 
-/* Where the call would need a barrier instead, waiting for the queues is the cheaper. */
+/* Where the call would need a barrier instead, waiting for the queues is the cheaper. On host
+ * devices a race detector would see the early read. */
 static bool suits_snapshot(const struct call *call)
 {
-    if (call->when != TP_RETURN_DONE || (call->ordering.count > 1 && !call->ordering.per_queue))
+    if (call->when != TP_RETURN_DONE || (call->ordering.count > 1 && !call->ordering.per_queue) ||
+        call->context->driver->is_host)
         return false;
     int64_t cost = 0;
-    for (const struct block *block = call->blocks; block <= last_block(call); block++) {
-        const struct tp_shortcut *shortcut = &block->shortcut;
-        if (shortcut->staging != TP_STAGED_BY_DRIVER || !needs_idle_queues(call, shortcut))
+    for (int b = 0; b < call->block_count; b++) {
+        if (!needs_idle_queues(call, &call->blocks[b].shortcut))
             return false;
-        cost += tp_snapshot_cost(&shortcut->device_move);
+        cost += tp_snapshot_cost(&call->blocks[b].shortcut);
     }
     const int waits = __builtin_popcount(call->ordering.workers);
     return cost <= tp_min(waits * TP_SNAPSHOT_BYTES_PER_WAIT, TP_SNAPSHOT_BYTES);
 }
 
-/* If the snapshot was stale, the long way writes the destination again. */
 static bool run_on_snapshot(struct call *call, tp_handle *handle, tp_status *status)
 {
-    struct tp_snapshot snapshot;
-    tp_snapshot_init(&snapshot);
-    for (int b = 0; b < call->block_count; b++) {
-        struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
-        tp_snapshot_take(&snapshot, &shortcut->device_move);
-        shortcut->staging = TP_STAGED_IN_SNAPSHOT;
-    }
-    return run(call, handle, status) && (*status != TP_OK || tp_snapshot_is_current(&snapshot));
+    alignas(TP_LINK_LINE) char snapshot[TP_SNAPSHOT_BYTES];
+    for (int b = 0; b < call->block_count; b++)
+        tp_snapshot_adopt(&call->blocks[b].shortcut);
+    call->snapshot = snapshot;
+    const bool is_made = run(call, handle, status);
+    call->snapshot = nullptr;
+    return is_made;
 }
 
 bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[], int count,
@@ -272,6 +288,7 @@ bool tp_stream_copy_plainly(const tp_transfer *transfer, tp_queue *const queues[
     call.context = queues[0]->context;
     call.when = when;
     call.ordering = (struct tp_ordering){queues, count, .will_wait = when == TP_RETURN_DONE};
+    call.snapshot = nullptr;
     call.far = (struct tp_place){};
     call.chunk.count = call.block_count = call.issued = 0;
     if (!tp_shortcuts_are_allowed(&call.context->settings, when) || !find_blocks(&call, transfer) ||

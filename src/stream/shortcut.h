@@ -9,7 +9,6 @@ enum tp_staging {
     TP_NOT_STAGED,
     TP_STAGED_BY_DRIVER, /* whose copy takes pageable memory */
     TP_STAGED_BY_CALLER, /* through one slot, which is at address 0 in the moves */
-    TP_STAGED_IN_SNAPSHOT,
 };
 
 struct tp_shortcut {

@@ -2,31 +2,49 @@
 
 #include <string.h>
 
-static const void *source_run(const struct tp_move *move, int64_t run)
+static const struct tp_move *reading_move(const struct tp_shortcut *upload)
 {
-    return (const char *)move->src + run * move->dim[0].src;
+    return upload->staging == TP_STAGED_BY_CALLER ? &upload->caller_move : &upload->device_move;
 }
 
-void tp_snapshot_take(struct tp_snapshot *snapshot, struct tp_move *upload)
+/* The driver's move reads the snapshot with the source's own strides, so it must have no gaps. */
+int64_t tp_snapshot_cost(const struct tp_shortcut *upload)
 {
-    const size_t width = (size_t)upload->width;
-    char *packed = snapshot->bytes + snapshot->used;
-    snapshot->originals[snapshot->count++] = *upload;
-    for (int64_t run = 0; run < upload->dim[0].count; run++, snapshot->used += width)
-        memcpy(snapshot->bytes + snapshot->used, source_run(upload, run), width);
-    upload->src = (uintptr_t)packed;
-    upload->dim[0].src = upload->width;
-    tp_move_simplify(upload);
+    const struct tp_move *move = reading_move(upload);
+    const int64_t runs = tp_move_runs(move);
+    const bool is_possible =
+        upload->staging == TP_STAGED_BY_CALLER ? tp_move_is_flat(move) : runs == 1;
+    return is_possible ? runs * (move->width + TP_LINK_LINE) : INT32_MAX;
 }
 
-bool tp_snapshot_is_current(const struct tp_snapshot *snapshot)
+void tp_snapshot_adopt(struct tp_shortcut *upload)
 {
-    const char *taken = snapshot->bytes;
-    for (int m = 0; m < snapshot->count; m++) {
-        const struct tp_move *original = &snapshot->originals[m];
-        for (int64_t run = 0; run < original->dim[0].count; run++, taken += original->width)
-            if (memcmp(taken, source_run(original, run), (size_t)original->width) != 0)
-                return false;
-    }
+    upload->caller_move = *reading_move(upload);
+    upload->caller_move.hints = 0;
+}
+
+static const void *source_run(const struct tp_move *pack, int64_t run)
+{
+    return (const char *)pack->src + run * pack->dim[0].src;
+}
+
+static void *taken_run(const struct tp_move *pack, int64_t run)
+{
+    return (char *)pack->dst + run * pack->dim[0].dst;
+}
+
+void tp_snapshot_take(const struct tp_shortcut *upload)
+{
+    const struct tp_move *pack = &upload->caller_move;
+    for (int64_t run = 0; run < pack->dim[0].count; run++)
+        memcpy(taken_run(pack, run), source_run(pack, run), (size_t)pack->width);
+}
+
+bool tp_snapshot_is_current(const struct tp_shortcut *upload)
+{
+    const struct tp_move *pack = &upload->caller_move;
+    for (int64_t run = 0; run < pack->dim[0].count; run++)
+        if (memcmp(taken_run(pack, run), source_run(pack, run), (size_t)pack->width) != 0)
+            return false;
     return true;
 }
