@@ -107,18 +107,10 @@ ALWAYS_INLINE void copy_words(char *dst, const char *src, size_t width, struct t
     }
 }
 
-static inline void copy_runs(char *dst, const char *src, int64_t width, struct tp_dim dim,
-                             uint64_t hints)
+static inline void copy_runs_through_cache(char *dst, const char *src, int64_t width,
+                                           struct tp_dim dim)
 {
-    const bool whole_lines = ((uintptr_t)dst | (uintptr_t)width | (uintptr_t)dim.dst) % LINE == 0;
-    if (hints & TP_MOVE_BYPASS_CACHE && (width >= TP_BYPASS_RUN_BYTES || whole_lines)) {
-        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= TP_BYPASS_RUN_BYTES)
-            copy_long_runs(dst, src, width, dim, DEMOTE_DST);
-        else if (CAN_DEMOTE && hints & TP_MOVE_SHARES_SRC)
-            copy_long_runs(dst, src, width, dim, STREAM_DEMOTE_SRC);
-        else
-            copy_long_runs(dst, src, width, dim, STREAM);
-    } else if (width >= PREFETCH_BYTES) {
+    if (width >= PREFETCH_BYTES) {
         for (int64_t i = 0; i < dim.count; i++)
             memcpy(dst + i * dim.dst, src + i * dim.src, (size_t)width);
     } else if (width == 4) {
@@ -129,6 +121,41 @@ static inline void copy_runs(char *dst, const char *src, int64_t width, struct t
         copy_words(dst, src, 16, dim);
     } else {
         copy_short_runs(dst, src, width, dim);
+    }
+}
+
+/* Short runs that land end to end make whole lines between them, so they are gathered first. */
+constexpr int64_t LEAST_GATHERED_BYTES = 2 * TP_KIB;
+constexpr int64_t MOST_GATHERED_BYTES = 8 * TP_KIB;
+
+static inline void pack_around_cache(char *dst, const char *src, int64_t width, struct tp_dim dim)
+{
+    alignas(LINE) char gathered[MOST_GATHERED_BYTES];
+    const int64_t count = dim.count, most = MOST_GATHERED_BYTES / width;
+    for (int64_t first = 0; first < count; first += most) {
+        dim.count = tp_min(most, count - first);
+        copy_runs_through_cache(gathered, src + first * dim.src, width, dim);
+        const int64_t next = tp_min(first + most, count - 1);
+        copy_lines(dst + first * width, gathered, dim.count * width, src + next * dim.src, STREAM);
+    }
+}
+
+static inline void copy_runs(char *dst, const char *src, int64_t width, struct tp_dim dim,
+                             uint64_t hints)
+{
+    const bool whole_lines = ((uintptr_t)dst | (uintptr_t)width | (uintptr_t)dim.dst) % LINE == 0;
+    const bool bypasses = hints & TP_MOVE_BYPASS_CACHE;
+    if (bypasses && (width >= TP_BYPASS_RUN_BYTES || whole_lines)) {
+        if (CAN_DEMOTE && hints & TP_MOVE_SHARES_DST && width >= TP_BYPASS_RUN_BYTES)
+            copy_long_runs(dst, src, width, dim, DEMOTE_DST);
+        else if (CAN_DEMOTE && hints & TP_MOVE_SHARES_SRC)
+            copy_long_runs(dst, src, width, dim, STREAM_DEMOTE_SRC);
+        else
+            copy_long_runs(dst, src, width, dim, STREAM);
+    } else if (bypasses && dim.dst == width && width * dim.count >= LEAST_GATHERED_BYTES) {
+        pack_around_cache(dst, src, width, dim);
+    } else {
+        copy_runs_through_cache(dst, src, width, dim);
     }
 }
 
