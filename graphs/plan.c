@@ -31,7 +31,8 @@ struct builder {
     struct tp_bundler bundler;
     struct flow flows[TP_MAX_DEVICES];
     int flow_count;
-    int64_t shards; /* that travel apart */
+    uint32_t kernel_workers; /* a bit for each one that has been given a kernel */
+    int64_t shards;          /* that travel apart */
 };
 
 static tp_status check_task_count(int64_t count)
@@ -86,6 +87,8 @@ static tp_status add_chain(struct builder *builder, const struct flow *flow,
         task->item = flow->window.item;
         task->tile = flow->window.tile;
     }
+    builder->kernel_workers |= (uint32_t)(route->hop[route->hops - 1].engine == TP_ENGINE_KERNEL)
+                               << route->worker;
     builder->plan->has_tables |= entries != nullptr;
     return TP_OK;
 }
@@ -154,6 +157,7 @@ static tp_status add_flow(struct builder *builder, struct flow *flow,
     const tp_transfer *transfer = transfer_of(builder, flow->window);
     if (flow->window.bundles && tp_bundler_take(&builder->bundler, transfer, region, &flow->route))
         return TP_OK;
+    flow->route.follows_kernel = builder->kernel_workers >> flow->route.worker & 1;
     TP_TRY(tp_route_choose(&flow->route, region, transfer, builder->request, &builder->rings));
     const int64_t elements = tp_region_elements(region);
     int64_t most = flow->route.piece_elements;
@@ -325,6 +329,7 @@ tp_status tp_plan_build(struct tp_plan *plan, const struct tp_plan_request *requ
     builder.plan = plan;
     builder.request = request;
     builder.flow_count = 0;
+    builder.kernel_workers = 0;
     builder.shards = 0;
     builder.bundler = (struct tp_bundler){.request = request, .rings = &builder.rings};
     memset(builder.rings.opened, 0, sizeof builder.rings.opened);

@@ -163,6 +163,13 @@ static void add_hops_through(const struct router *router, struct tp_ring *scratc
     }
 }
 
+/* A stream takes longer to pass from a kernel to a copy engine than to start another kernel. */
+static bool stays_with_kernels(const struct router *router)
+{
+    return router->route->follows_kernel && router->request->fuse && !router->staged &&
+           router->route->item_bytes <= TP_MAPPED_KERNEL_BYTES && kernels_reach_both_ends(router);
+}
+
 /* Adds the hops that the GPU makes. */
 static tp_status add_device_hops(const struct router *router)
 {
@@ -173,7 +180,7 @@ static tp_status add_device_hops(const struct router *router)
                  dst->reach);
     const struct tp_move direct = device_move(router, &src->view, &dst->view, router->effects);
     const bool by_copy_engine = !tp_region_is_scattered(router->region, router->transfer) &&
-                                tp_move_suits_copy_engine(&direct);
+                                !stays_with_kernels(router) && tp_move_suits_copy_engine(&direct);
     const bool needs_scratch = router->effects & TP_ARITHMETIC && !kernels_reach_both_ends(router);
 
     struct tp_ring *scratch = !by_copy_engine && wants_scratch(router, &direct)

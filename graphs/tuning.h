@@ -75,9 +75,11 @@ constexpr int64_t TP_LONG_COLUMN_BYTES = 1024;
 constexpr int64_t TP_UNALIGNED_UPLOAD_ELEMENTS = 128 * TP_KIB;
 constexpr int64_t TP_UNALIGNED_DOWNLOAD_ELEMENTS = 192 * TP_KIB;
 
-/* An upload of one run that is shorter than this is as quick from pageable memory as from a slot,
- * and far slower from memory that is out of the cache: the driver seems to read it on the CPU. */
+/* An upload of one run that is shorter than this is far slower from memory that is out of the
+ * cache: the driver seems to read it on the CPU. Up to the second, it is as quick from pageable
+ * memory as through a slot. */
 constexpr int64_t TP_INLINE_UPLOAD_BYTES = 24 * TP_KIB;
+constexpr int64_t TP_DRIVER_UPLOAD_BYTES = 32 * TP_KIB;
 
 /* To copy this much of a source and later compare it takes as long as a wait for an idle queue. The
  * second is the most for any number of waits. */
@@ -142,7 +144,7 @@ constexpr int TP_STARPU_RING_CHUNKS = 8;
 /* From this size of transfer on, packing and unpacking write around the cache. */
 constexpr int64_t TP_BYPASS_BYTES = 256 * TP_KIB;
 
-/* Shorter runs have too few whole lines to gain from that. */
+/* Shorter runs have too few whole lines to gain from that, unless they land end to end. */
 constexpr int64_t TP_BYPASS_RUN_BYTES = 512;
 
 /* A transfer within the host goes around the cache once it has outgrown a core's own cache. */

@@ -103,6 +103,22 @@ static void kernel_crosses_the_link_only_where_it_saves_enough(void **)
         }
 }
 
+/* The second device has three whole blocks, and then a short one. */
+static void small_ragged_block_follows_a_kernel_by_kernel(void **)
+{
+    for (int64_t n = 6; n <= 600; n *= 100) {
+        struct problem p;
+        assert_ok(plan_shape(&p,
+                             (struct shape){ROW_CYCLIC, TP_MEMORY_PINNED, 583, n, .nb = 78,
+                                            .devices = 2, .lda = 585},
+                             true));
+        assert_int_equal(p.plan.count, 3);
+        assert_int_equal(p.plan.tasks[1].engine, TP_ENGINE_KERNEL);
+        assert_int_equal(p.plan.tasks[2].engine, n == 6 ? TP_ENGINE_KERNEL : TP_ENGINE_COPY);
+        tp_plan_release(&p.plan);
+    }
+}
+
 static void download_through_scratch_is_halved(void **)
 {
     const struct shape shape = {TRANSPOSE, TP_MEMORY_PINNED, .m = 101, .n = 7000};
@@ -232,6 +248,7 @@ int main(void)
         cmocka_unit_test(unfused_plan_copies_and_transposes_each_tile),
         cmocka_unit_test(fused_plans_follow_devices_not_tiles),
         cmocka_unit_test(kernel_crosses_the_link_only_where_it_saves_enough),
+        cmocka_unit_test(small_ragged_block_follows_a_kernel_by_kernel),
         cmocka_unit_test(download_through_scratch_is_halved),
         cmocka_unit_test(devices_on_one_gpu_borrow_half_as_much_scratch),
         cmocka_unit_test(huge_matrices_of_tiny_tiles_have_small_plans),

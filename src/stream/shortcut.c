@@ -56,17 +56,19 @@ static bool is_inlined(const struct tp_move *upload)
     return tp_move_runs(upload) == 1 && upload->width < TP_INLINE_UPLOAD_BYTES;
 }
 
-static bool has_many_even_runs(const struct tp_move *upload)
+static bool driver_uploads_sooner(const struct tp_move *upload)
 {
     const int64_t bytes = tp_move_bytes(upload);
-    return tp_move_runs(upload) > 1 && upload->width % TP_DRIVER_RUN_MULTIPLE == 0 &&
-           bytes >= TP_DRIVER_LEAST_BYTES && bytes < TP_LONE_BYTES;
+    if (tp_move_runs(upload) == 1)
+        return bytes < TP_DRIVER_UPLOAD_BYTES;
+    return upload->width % TP_DRIVER_RUN_MULTIPLE == 0 && bytes >= TP_DRIVER_LEAST_BYTES &&
+           bytes < TP_LONE_BYTES;
 }
 
 static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
 {
     return solver_prefers_driver(move, settings) ||
-           (!(move->hints & TP_MOVE_DST_LEADS) && (has_many_even_runs(move) || is_inlined(move)));
+           (!(move->hints & TP_MOVE_DST_LEADS) && driver_uploads_sooner(move));
 }
 
 static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
