@@ -169,22 +169,6 @@ static tp_status find_mark(tp_queue *queue, uint64_t ticket, struct tp_mark **fo
     return TP_OK;
 }
 
-tp_status tp_progress_await(tp_queue *queue, tp_handle transfer)
-{
-    if (!transfer.queue || transfer.queue == queue)
-        return TP_OK;
-    struct tp_progress *progress = &transfer.queue->progress;
-    struct tp_mark *mark = nullptr;
-    tp_status status = TP_OK;
-    pthread_mutex_lock(&progress->lock);
-    if (progress->reached < transfer.ticket)
-        status = find_mark(transfer.queue, transfer.ticket, &mark);
-    if (mark)
-        status = queue->context->driver->await(queue->stream, mark->event);
-    pthread_mutex_unlock(&progress->lock);
-    return status;
-}
-
 /* These two are called with the lock held, and let go of it while they wait. */
 
 static tp_status finish_by_mark(tp_queue *queue, uint64_t ticket, bool *done)

@@ -53,9 +53,6 @@ void tp_progress_reach(struct tp_progress *progress, uint64_t ticket);
 /* Records an event for the latest ticket, so that waiting for it will not wait for later work. */
 tp_status tp_progress_mark(tp_queue *queue);
 
-/* Puts the later work of `queue` after a transfer that runs in a stream, or after none. */
-tp_status tp_progress_await(tp_queue *queue, tp_handle transfer);
-
 /* The ticket of a transfer that runs outside the stream, and the news of its end. `message` is read
  * only if it failed. */
 uint64_t tp_progress_defer(struct tp_progress *progress);

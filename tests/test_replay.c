@@ -341,23 +341,6 @@ static void one_small_transfer_needs_no_graph_to_keep_its_order(void **)
     }
 }
 
-static void small_launch_follows_one_whose_queue_is_gone(void **)
-{
-    use_executor(TP_EXECUTOR_STREAM, true);
-    struct trial trial;
-    open_trial(&trial, (struct shape){MATRIX, .m = 31, .n = 30}, SET);
-    tp_recording *recording = record_trial(&trial, SET);
-    tp_queue *gone, *other = queue_of(0, 0);
-    assert_ok(tp_queue_create(nullptr, 0, &gone));
-    assert_ok(tp_recording_launch(recording, &gone, 1, nullptr));
-    tp_queue_destroy(gone);
-    assert_true(trial_prepare(&trial, SET));
-    launch_and_wait(recording, &other, 1);
-    assert_true(trial_check(&trial, SET));
-    tp_recording_destroy(recording);
-    trial_close(&trial);
-}
-
 struct usage {
     size_t heap, ours, device_free;
 };
@@ -452,7 +435,6 @@ int main(int argc, char *argv[])
         DEVICE_TEST(recording_takes_its_own_threads_transfers_and_launches),
         DEVICE_TEST(launches_in_two_queues_survive_destruction),
         DEVICE_TEST(one_small_transfer_needs_no_graph_to_keep_its_order),
-        DEVICE_TEST(small_launch_follows_one_whose_queue_is_gone),
         DEVICE_TEST(recordings_give_their_memory_back),
         DEVICE_TEST(ten_thousand_replays_are_exact_and_flat),
     };

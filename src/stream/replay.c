@@ -19,7 +19,6 @@ struct tp_replay {
     struct tp_tile_marks marks;
     bool needs_pool;
     const tp_transfer *afresh; /* the only transfer, if it has no graph */
-    tp_handle last_afresh;     /* spares such a launch the event below */
 
     tp_event *finished; /* the last launch, which the next must follow to reuse the stock */
     int stage_count;
@@ -154,7 +153,6 @@ void tp_replay_destroy(struct tp_replay *replay)
     if (!replay)
         return;
     const struct tp_driver *driver = replay->context->driver;
-    tp_handle_wait(replay->last_afresh);
     if (replay->finished) {
         tp_context_conclude(replay->context, driver->event_finish(replay->finished, nullptr));
         driver->event_destroy(replay->finished);
@@ -184,37 +182,36 @@ static tp_status launch_stages(const struct tp_replay *replay, const struct tp_j
 static tp_status launch_graphs(const struct tp_replay *replay, const struct tp_job *job,
                                tp_handle *handle)
 {
-    const struct tp_driver *driver = replay->context->driver;
-    const struct tp_stream first = tp_job_queue_of(job, replay->list.devices[0])->stream;
     /* The threads wake while the graph is on its way to its first host node. */
     if (replay->needs_pool)
         tp_pool_wake(&job->context->pool);
-    TP_TRY(driver->await(first, replay->finished));
     TP_TRY(launch_stages(replay, job));
     job->context->graph_launches++;
     tp_stream_hand_out(job->queues, job->queue_count, TP_RETURN_AT_ONCE, handle);
-    return driver->record(first, replay->finished);
+    return TP_OK;
 }
 
-static tp_status submit_afresh(struct tp_replay *replay, const struct tp_job *job,
-                               tp_handle *handle)
+static tp_status submit_afresh(tp_transfer transfer, const struct tp_job *job, tp_handle *handle)
 {
-    tp_transfer transfer = *replay->afresh;
     transfer.starts_per_queue = false; /* only one of them waits for the last launch */
-    tp_handle submitted;
-    TP_TRY(tp_progress_await(job->queues[0], replay->last_afresh));
-    TP_TRY(tp_transfer_submit(&transfer, job->queues, job->queue_count, &submitted));
-    replay->last_afresh = submitted;
-    if (handle)
-        *handle = submitted;
-    return TP_OK;
+    return tp_transfer_submit(&transfer, job->queues, job->queue_count, handle);
+}
+
+static tp_status launch_after_last(const struct tp_replay *replay, const struct tp_job *job,
+                                   tp_handle *handle)
+{
+    const struct tp_driver *driver = replay->context->driver;
+    const struct tp_stream first = tp_job_queue_of(job, replay->list.devices[0])->stream;
+    TP_TRY(driver->await(first, replay->finished));
+    TP_TRY(replay->afresh ? submit_afresh(*replay->afresh, job, handle)
+                          : launch_graphs(replay, job, handle));
+    return driver->record(first, replay->finished);
 }
 
 tp_status tp_replay_launch(struct tp_replay *replay, const struct tp_job *job, tp_handle *handle)
 {
     TP_TRY(tp_queues_follow(job->queues, job->queue_count));
-    const tp_status status =
-        replay->afresh ? submit_afresh(replay, job, handle) : launch_graphs(replay, job, handle);
+    const tp_status status = launch_after_last(replay, job, handle);
     return status == TP_OK ? tp_tiles_arm(&replay->marks, nullptr) : tp_job_abandon(job, status);
 }
 
