@@ -1,6 +1,8 @@
 /* Living beside the caller's own use of CUDA: its memory, streams and errors. */
 #include "tests/support_cuda.h"
 
+#include <unistd.h>
+
 static void partly_registered_host_memory(void **)
 {
     enum { PAGE = 4096, PAGES = 3 };
@@ -93,6 +95,34 @@ static void queue_wraps_the_callers_stream(void **)
     free(x);
 }
 
+static void launch_follows_one_in_an_abandoned_queue(void **)
+{
+    use_executor(TP_EXECUTOR_STREAM, true);
+    struct trial trial;
+    open_trial(&trial, (struct shape){MATRIX, TP_MEMORY_PINNED, 31, 30}, GET);
+    tp_recording *recording = record_trial(&trial, GET);
+    cudaStream_t stream;
+    tp_queue *abandoned, *other = queue_of(0, 0);
+    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    assert_ok(tp_queue_wrap(nullptr, 0, stream, &abandoned));
+    atomic_bool released;
+    hold_queue(abandoned, &released);
+    assert_ok(tp_recording_launch(recording, &abandoned, 1, nullptr));
+    tp_queue_abandon(abandoned);
+
+    tp_handle second;
+    assert_ok(tp_recording_launch(recording, &other, 1, &second));
+    usleep(2000);
+    const bool done_early = is_done(second);
+    released = true;
+    assert_false(done_early);
+    assert_ok(tp_handle_wait(second));
+    assert_true(trial_check(&trial, GET));
+    tp_recording_destroy(recording);
+    assert_cuda(cudaStreamDestroy(stream));
+    trial_close(&trial);
+}
+
 static void callers_pending_error_is_kept(void **)
 {
     use_executor(TP_EXECUTOR_STREAM, true);
@@ -166,6 +196,7 @@ int main(int argc, char *argv[])
         DEVICE_TEST(pinned_stretch_where_a_piece_starts),
         DEVICE_TEST(device_array_of_another_kind),
         DEVICE_TEST(queue_wraps_the_callers_stream),
+        DEVICE_TEST(launch_follows_one_in_an_abandoned_queue),
         DEVICE_TEST(callers_pending_error_is_kept),
         DEVICE_TEST(another_gpu_stays_current),
     };
