@@ -128,7 +128,7 @@ static inline void copy_runs_through_cache(char *dst, const char *src, int64_t w
 constexpr int64_t LEAST_GATHERED_BYTES = 2 * TP_KIB;
 constexpr int64_t MOST_GATHERED_BYTES = 8 * TP_KIB;
 
-static inline void pack_around_cache(char *dst, const char *src, int64_t width, struct tp_dim dim)
+static inline void gather_around_cache(char *dst, const char *src, int64_t width, struct tp_dim dim)
 {
     alignas(LINE) char gathered[MOST_GATHERED_BYTES];
     const int64_t count = dim.count, most = MOST_GATHERED_BYTES / width;
@@ -153,7 +153,7 @@ static inline void copy_runs(char *dst, const char *src, int64_t width, struct t
         else
             copy_long_runs(dst, src, width, dim, STREAM);
     } else if (bypasses && dim.dst == width && width * dim.count >= LEAST_GATHERED_BYTES) {
-        pack_around_cache(dst, src, width, dim);
+        gather_around_cache(dst, src, width, dim);
     } else {
         copy_runs_through_cache(dst, src, width, dim);
     }

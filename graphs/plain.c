@@ -124,9 +124,9 @@ static bool find_dealing(const tp_transfer *transfer, int devices, struct dealin
 static bool has_few_blocks(const struct dealing *dealing)
 {
     const struct tp_plain *whole = &dealing->whole;
-    const bool is_small = whole->m * whole->n * whole->size <= TP_UNFUSED_BYTES;
+    const bool is_small = whole->m * whole->n * whole->size <= TP_UNPLANNED_BYTES;
     const int64_t most =
-        tp_min(dealing->cycle.parts + (is_small ? TP_UNFUSED_BLOCKS : 0), TP_MAX_DEVICES);
+        tp_min(dealing->cycle.parts + (is_small ? TP_UNPLANNED_EXTRA_BLOCKS : 0), TP_MAX_DEVICES);
     return dealing->length <= tp_saturating_mul(dealing->cycle.block, most);
 }
 

@@ -31,7 +31,7 @@ struct builder {
     struct tp_bundler bundler;
     struct flow flows[TP_MAX_DEVICES];
     int flow_count;
-    uint32_t kernel_workers; /* a bit for each one that has been given a kernel */
+    uint32_t kernel_workers; /* a bit for each one with a piece that ends in a kernel */
     int64_t shards;          /* that travel apart */
 };
 

@@ -29,7 +29,7 @@ struct tp_route {
     struct tp_view view[TP_SIDES]; /* of the whole region */
     bool straddles;                /* the far side does */
     int64_t item_bytes;
-    bool follows_kernel; /* on its worker; the planner sets it for tp_route_choose() */
+    bool follows_kernel; /* some earlier piece of its worker ends in one; set by the planner */
 
     int hops;
     struct tp_hop hop[TP_MAX_HOPS];

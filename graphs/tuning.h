@@ -48,8 +48,8 @@ constexpr int TP_FEW_COPY_RUNS = 512;
 
 /* Planning takes as long as the calls that fusing could save on so many blocks more than one for
  * each device. It shows only in a transfer of up to this size. */
-constexpr int TP_UNFUSED_BLOCKS = 2;
-constexpr int64_t TP_UNFUSED_BYTES = 256 * TP_KIB;
+constexpr int TP_UNPLANNED_EXTRA_BLOCKS = 2;
+constexpr int64_t TP_UNPLANNED_BYTES = 256 * TP_KIB;
 
 /* Short runs get no more than this many, since a stream blocks its caller at about a thousand. */
 constexpr int TP_MOST_COPY_CALLS = 128;
@@ -158,7 +158,7 @@ constexpr int TP_LINK_THREADS = 10;
 /* From this size on, that many cores also convert pinned memory, to halve its bytes on the link. */
 constexpr int64_t TP_CPU_CONVERSION_BYTES = 32 * TP_MIB;
 
-/* What a staging thread claims at a time, and the least work that is worth waking one for. */
+/* What a staging thread claims at a time, and the least work that is worth sharing. */
 constexpr int64_t TP_STRIP_BYTES = 64 * TP_KIB;
 constexpr int64_t TP_WAKE_BYTES = 256 * TP_KIB;
 

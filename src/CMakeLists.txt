@@ -5,8 +5,8 @@ add_library(tilepipe_core OBJECT
   spares.c stock.c thread.c tiles.c transfer.c
   device/host.c device/host_graph.c device/host_memory.c device/host_stream.c
   stream/barrier.c stream/beacon.c stream/executor.c stream/graph_cache.c stream/host_call.c
-  stream/issue.c stream/lanes.c stream/plain_copy.c stream/relay.c stream/replay.c
-  stream/schedule.c stream/shortcut.c stream/snapshot.c)
+  stream/issue.c stream/lanes.c stream/plain_call.c stream/plain_copy.c stream/relay.c
+  stream/replay.c stream/schedule.c stream/shortcut.c stream/snapshot.c)
 tilepipe_configure(tilepipe_core)
 tilepipe_optimize_across_files(tilepipe_core)
 target_link_libraries(tilepipe_core PRIVATE tilepipe_codelets)

@@ -32,12 +32,12 @@ int64_t tp_pool_cost(const struct tp_move *move)
     return cost_of_run(move) * tp_move_runs(move);
 }
 
-bool tp_pool_is_worth_waking(const struct tp_move *move)
+bool tp_pool_is_worth_sharing(const struct tp_move *move)
 {
     return tp_pool_cost(move) >= TP_WAKE_BYTES;
 }
 
-bool tp_pool_accepts(struct tp_pool *pool, int64_t cost)
+bool tp_pool_offer(struct tp_pool *pool, int64_t cost)
 {
     if (cost < TP_WAKE_BYTES)
         return false;
@@ -189,7 +189,7 @@ void tp_pool_finish(struct tp_pool *pool, const struct tp_pool_job *job)
 
 void tp_pool_run(struct tp_pool *pool, const struct tp_move *move, struct tp_label label)
 {
-    if (!tp_pool_is_worth_waking(move)) {
+    if (!tp_pool_is_worth_sharing(move)) {
         tp_move_alone(move, label);
         return;
     }

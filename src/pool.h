@@ -79,9 +79,10 @@ void tp_move_alone(const struct tp_move *move, struct tp_label label);
 int64_t tp_pool_cost(const struct tp_move *move);
 
 /* Whether threads that are awake would gain on the caller alone. */
-bool tp_pool_is_worth_waking(const struct tp_move *move);
+bool tp_pool_is_worth_sharing(const struct tp_move *move);
 
-/* Offers the threads a transfer's moves. False if the caller had better make them alone. */
-bool tp_pool_accepts(struct tp_pool *pool, int64_t cost);
+/* Offers the threads a transfer's moves. They decline too little, and what they would wake too
+ * late for, unless the last offer was recent. */
+bool tp_pool_offer(struct tp_pool *pool, int64_t cost);
 
 #endif

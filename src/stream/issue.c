@@ -247,7 +247,7 @@ static tp_status advance_pool(const struct issuer *issuer, struct cursors *at)
         tp_pool_post(&issuer->job->context->pool, &issuer->held[at->posted].pool_job, &task->move,
                      label_of(issuer, task),
                      issuer->job->request.bytes >= TP_WAKE_BYTES ||
-                         tp_pool_is_worth_waking(&task->move));
+                         tp_pool_is_worth_sharing(&task->move));
     }
     return TP_OK;
 }

@@ -48,7 +48,7 @@ static bool threads_would_disturb(const struct tp_move *move, const struct tp_se
 static bool solver_prefers_driver(const struct tp_move *move, const struct tp_settings *settings)
 {
     return threads_would_disturb(move, settings) &&
-           (!(move->hints & TP_MOVE_DST_LEADS) || tp_pool_is_worth_waking(move));
+           (!(move->hints & TP_MOVE_DST_LEADS) || tp_pool_is_worth_sharing(move));
 }
 
 static bool is_inlined(const struct tp_move *upload)
@@ -56,19 +56,20 @@ static bool is_inlined(const struct tp_move *upload)
     return tp_move_runs(upload) == 1 && upload->width < TP_INLINE_UPLOAD_BYTES;
 }
 
-static bool driver_uploads_sooner(const struct tp_move *upload)
+/* A program that is preloaded may count on the driver's not waiting for the queue. */
+static bool driver_uploads_sooner(const struct tp_move *upload, const struct tp_settings *settings)
 {
     const int64_t bytes = tp_move_bytes(upload);
     if (tp_move_runs(upload) == 1)
         return bytes < TP_DRIVER_UPLOAD_BYTES;
-    return upload->width % TP_DRIVER_RUN_MULTIPLE == 0 && bytes >= TP_DRIVER_LEAST_BYTES &&
-           bytes < TP_LONE_BYTES;
+    return upload->width % TP_DRIVER_RUN_MULTIPLE == 0 &&
+           (bytes >= TP_DRIVER_LEAST_BYTES || settings->is_preloaded) && bytes < TP_LONE_BYTES;
 }
 
 static bool driver_is_quicker(const struct tp_move *move, const struct tp_settings *settings)
 {
     return solver_prefers_driver(move, settings) ||
-           (!(move->hints & TP_MOVE_DST_LEADS) && driver_uploads_sooner(move));
+           (!(move->hints & TP_MOVE_DST_LEADS) && driver_uploads_sooner(move, settings));
 }
 
 static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
