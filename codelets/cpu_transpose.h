@@ -90,31 +90,39 @@ static void transpose_in_cache(struct transpose t, int64_t width)
         transpose_blocks(t, width, 0);
 }
 
+static inline bool fills_its_destination(struct transpose t, int64_t width)
+{
+    return t.dst_stride == t.n * width;
+}
+
 /* Memory is quick only in runs, so a block is fetched by columns, and its transpose is gathered and
- * then written by columns, around the cache. */
+ * then written by columns, around the cache. Short ones that lie end to end go as one run. */
 static inline void transpose_around_cache(struct transpose t, int64_t width)
 {
     enum { RUN_BYTES = 512, GATHERED_BYTES = 40 * 1024 };
     alignas(LINE) char gathered[GATHERED_BYTES];
-    const int64_t n = RUN_BYTES / width, m = GATHERED_BYTES / (RUN_BYTES + LINE) / 16 * 16;
+    const bool is_one_run = fills_its_destination(t, width) && t.dst_stride <= RUN_BYTES;
+    const int64_t stride = is_one_run ? t.dst_stride : RUN_BYTES + LINE;
+    const int64_t n = RUN_BYTES / width, m = GATHERED_BYTES / stride / LINE * LINE;
     for (int64_t j = 0; j < t.n; j += n)
         for (int64_t i = 0; i < t.m; i += m) {
             const struct transpose block = block_of(t, width, i, j, m, n);
             for (int64_t k = 0; k < block.n; k++)
                 for (int64_t at = 0; at < block.m * width; at += LINE)
                     __builtin_prefetch(block.src + k * block.src_stride + at, 0, 2);
-            transpose_in_cache((struct transpose){gathered, block.src, block.m, block.n,
-                                                  RUN_BYTES + LINE, block.src_stride},
-                               width);
-            copy_runs(block.dst, gathered, block.n * width,
-                      (struct tp_dim){block.m, RUN_BYTES + LINE, block.dst_stride, 0},
-                      TP_MOVE_BYPASS_CACHE);
+            transpose_in_cache(
+                (struct transpose){gathered, block.src, block.m, block.n, stride, block.src_stride},
+                width);
+            const int64_t runs = is_one_run ? 1 : block.m;
+            copy_runs(block.dst, gathered, block.m / runs * block.n * width,
+                      (struct tp_dim){runs, stride, block.dst_stride, 0}, TP_MOVE_BYPASS_CACHE);
         }
 }
 
 static inline void transpose_matrix(struct transpose t, int64_t width, bool bypasses_cache)
 {
-    if (bypasses_cache && width <= LINE && t.n * width >= TP_BYPASS_RUN_BYTES / 2)
+    if (bypasses_cache && width <= LINE &&
+        (t.n * width >= TP_BYPASS_RUN_BYTES / 2 || fills_its_destination(t, width)))
         transpose_around_cache(t, width);
     else
         transpose_in_cache(t, width);
