@@ -36,20 +36,10 @@ static bool add_block(struct tp_plain_call *call, const struct tp_plain *plain)
     return true;
 }
 
-static bool has_one_queue_per_device(const struct tp_ordering *ordering)
-{
-    uint32_t devices = 0;
-    for (int q = 0; q < ordering->count; q++)
-        devices |= 1U << ordering->queues[q]->device;
-    return __builtin_popcount(devices) == ordering->count;
-}
-
 static bool find_dealt_blocks(struct tp_plain_call *call, const tp_transfer *transfer)
 {
     struct tp_plain plains[TP_MAX_DEVICES];
     const int count = tp_plain_blocks_of(transfer, call->context->settings.devices, plains);
-    if (count < 1 || !has_one_queue_per_device(&call->ordering))
-        return false;
     for (int b = 0; b < count; b++) {
         const struct tp_shortcut *shortcut = &call->blocks[b].shortcut;
         /* CUDA would refuse a bad copy only once the blocks before it had been written. A
@@ -60,7 +50,7 @@ static bool find_dealt_blocks(struct tp_plain_call *call, const tp_transfer *tra
                                  call->blocks[b].queue->stream.gpu)))
             return false;
     }
-    return true;
+    return count > 0;
 }
 
 static bool find_blocks(struct tp_plain_call *call, const tp_transfer *transfer)

@@ -72,6 +72,17 @@ static bool driver_is_quicker(const struct tp_move *move, const struct tp_settin
            (!(move->hints & TP_MOVE_DST_LEADS) && driver_uploads_sooner(move, settings));
 }
 
+/* The driver's own download seems to leave its destination out of the cache too. A device is slow
+ * to read what is still in a core's cache. */
+static bool gains_from_bypass(const struct tp_shortcut *shortcut)
+{
+    const struct tp_move *staging = &shortcut->caller_move;
+    const bool has_long_runs = staging->width >= TP_BYPASS_RUN_BYTES;
+    if (shortcut->far_side == TP_DST)
+        return has_long_runs;
+    return !is_inlined(&shortcut->device_move) && (has_long_runs || tp_move_cross(staging) > 0);
+}
+
 static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *shortcut)
 {
     const enum tp_side host = shortcut->far_side, device = tp_other_side(host);
@@ -81,9 +92,7 @@ static void stage_by_caller(const struct tp_plain *plain, struct tp_shortcut *sh
     shortcut->staging = TP_STAGED_BY_CALLER;
     shortcut->device_move = tp_plain_move(&halves[device]);
     shortcut->caller_move = tp_plain_move(&halves[host]);
-    /* The driver's own download seems to leave its destination out of the cache too. */
-    if (shortcut->caller_move.width >= TP_BYPASS_RUN_BYTES &&
-        (host == TP_DST || !is_inlined(&shortcut->device_move)))
+    if (gains_from_bypass(shortcut))
         shortcut->caller_move.hints |= TP_MOVE_BYPASS_CACHE;
     shortcut->kind = tp_move_kind(halves[device].transposes, host == TP_SRC, host == TP_DST);
 }
