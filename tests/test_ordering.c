@@ -40,8 +40,7 @@ static void source_is_read_after_every_queues_earlier_work(void **)
         }
 }
 
-/* Small blocks and large ones, with no gaps, with runs of a multiple of 16 bytes, and with others.
- */
+/* Small blocks and large ones: with no gaps, in runs of a multiple of 16 bytes, and in others. */
 static void lone_blocks_are_read_after_their_queues_earlier_work(void **)
 {
     use_executor(TP_EXECUTOR_STREAM, true);
